@@ -9,7 +9,7 @@ const only = (name, from, allowed) => ({
 });
 
 // Each folder of core may import those after it.
-const CORE = ['http', 'use-cases', 'clamav', 'model', 'services', 'wiring', 'domain', 'contract'];
+const CORE = ['http', 'use-cases', 'clamav', 'model', 'services', 'upgrade', 'wiring', 'domain', 'contract'];
 /** These try new definitions in a clamd, or pack the text model. */
 const USE_ENGINES = ['use-cases', 'clamav', 'model'];
 const BROWSER = '^dashboard/';

@@ -1,7 +1,6 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import { EICAR_SIGNATURE_FILE } from '../core/clamav/eicar';
 import { copySignatureFiles } from '../core/clamav/signature-files';
 import {
@@ -11,12 +10,9 @@ import {
   type UpdateRequest,
   updateOutcomeSchema,
 } from '../core/domain/definitions';
-import { DefinitionsStore } from '../core/services/definitions-store';
 import { describeFolder } from '../core/services/set-store';
+import { invokeUpdater } from './invoke-updater';
 import type { Operator } from './operator';
-
-const storeOf = ({ clients, resources }: Operator) =>
-  new DefinitionsStore(clients.s3, resources.DEFINITIONS_BUCKET);
 
 function kindOf({ official, fromFolder, files }: Manifest): string {
   if (fromFolder) return 'the --definitions folder';
@@ -34,7 +30,7 @@ const describe = (manifest: Manifest | undefined) => ({
 });
 
 export async function readStatus(operator: Operator) {
-  const store = storeOf(operator);
+  const store = operator.definitions;
   const [manifest, { lastRun }] = await Promise.all([store.readManifest(), store.readUpdaterState()]);
   const usable: boolean = isUsable(manifest, operator.resources.MAX_DEFINITIONS_AGE_DAYS, Date.now());
   return {
@@ -50,14 +46,16 @@ export async function readStatus(operator: Operator) {
 }
 
 /** The function does the checking, so this machine needs no ClamAV. */
-export async function runUpdater({ lambdaAccess, resources }: Operator, request: UpdateRequest) {
-  // One attempt: a repeat would start a second download beside the first.
-  const { Payload, FunctionError } = await new LambdaClient({ ...lambdaAccess, maxAttempts: 1 }).send(
-    new InvokeCommand({ FunctionName: resources.DEFINITIONS_FUNCTION, Payload: JSON.stringify(request) }),
+export async function runUpdater(operator: Operator, request: UpdateRequest) {
+  const { changed, manifest, problem } = await invokeUpdater(
+    operator,
+    {
+      name: 'definitions',
+      functionName: operator.resources.DEFINITIONS_FUNCTION,
+      request: { ...request, isAwaited: true },
+    },
+    updateOutcomeSchema,
   );
-  const answer = JSON.parse(Payload?.transformToString() ?? '{}');
-  if (FunctionError) throw new Error(`The definitions function failed: ${answer.errorMessage}`);
-  const { changed, manifest, problem } = updateOutcomeSchema.parse(answer);
   return { changed, ...describe(manifest), problem: problem ?? null };
 }
 
@@ -66,7 +64,7 @@ export async function importFolder(operator: Operator, folder: string) {
   try {
     await copySignatureFiles(folder, draft);
     const importFiles = await describeFolder(draft);
-    const store = storeOf(operator);
+    const store = operator.definitions;
     await store.upload(draft, importFiles, (await store.readManifest())?.files);
     return await runUpdater(operator, { importFiles });
   } finally {

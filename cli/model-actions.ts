@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import { MB } from '../core/contract/limits';
 import { hasSet, makeSet, TEXT_MODEL } from '../core/model/make-set';
 import { modelStatusSchema } from '../core/wiring/text-messages';
@@ -11,6 +10,7 @@ import {
   whyNoRuntime,
 } from '../layers/text-model/runtime';
 import { cachedModel } from '../local/text-model';
+import { invokeUpdater } from './invoke-updater';
 import type { Operator } from './operator';
 
 /** Rewrites one line on a terminal, and prints a line for each fifth elsewhere. */
@@ -55,18 +55,17 @@ export async function fetchIntoCache({ from, runtime }: { from?: string; runtime
   return { model: TEXT_MODEL.set.id, model_dir: setDir, runtime_dir: runtime ? runtimeDir : null };
 }
 
-export async function fetchIntoStack({ lambdaAccess, resources }: Operator) {
-  if (!resources.MODEL_FUNCTION)
+export async function fetchIntoStack(operator: Operator) {
+  const functionName = operator.resources.MODEL_FUNCTION;
+  if (!functionName)
     throw new Error(
-      'This stack downloads no text model: it has textModelDir, textModel or textEngine is off, or its release has none.',
+      'This stack downloads no text model: it has textModelDir, or textModel or textEngine is off.',
     );
-  // One attempt: a repeat would start a second download beside the first.
-  const { Payload, FunctionError } = await new LambdaClient({ ...lambdaAccess, maxAttempts: 1 }).send(
-    new InvokeCommand({ FunctionName: resources.MODEL_FUNCTION, Payload: '{}' }),
+  const { id, problem } = await invokeUpdater(
+    operator,
+    { name: 'model', functionName, request: {} },
+    modelStatusSchema,
   );
-  const answer = JSON.parse(Payload?.transformToString() ?? '{}');
-  if (FunctionError) throw new Error(`The model function failed: ${answer.errorMessage}`);
-  const { id, problem } = modelStatusSchema.parse(answer);
   if (problem) throw new Error(`${problem} If the stack cannot reach the hub, deploy with textModelDir.`);
   return { model: id, published: true };
 }

@@ -1,13 +1,14 @@
 import { CloudFormationClient, DescribeStacksCommand } from '@aws-sdk/client-cloudformation';
 import type { AwsAccess } from '../core/services/aws-clients';
+import { DefinitionsStore } from '../core/services/definitions-store';
 import {
   type AccountServices,
   type Clients,
   createAccountServices,
   createClients,
   createScanServices,
-  type ScanServices,
 } from '../core/services/scan-services';
+import type { OverrideServices } from '../core/use-cases/rescan-for-override';
 import { type Environment, operatorResources } from '../core/wiring/environment';
 import { RESOURCES_OUTPUT_DESCRIPTION } from '../core/wiring/template-keys';
 import { DataFolder, DEFAULT_DATA_DIR } from '../local/data-folder';
@@ -27,7 +28,7 @@ interface ServiceLocation {
   folder?: DataFolder;
 }
 
-export interface Operator extends ScanServices, AccountServices, Omit<ServiceLocation, 'output'> {
+export interface Operator extends OverrideServices, AccountServices, Omit<ServiceLocation, 'output'> {
   resources: Environment<typeof operatorResources>;
   clients: Clients;
 }
@@ -90,6 +91,8 @@ export async function connectOperator({
     ...createScanServices(resources, clients),
     ...createAccountServices(resources, clients),
     ...location,
+    definitions: new DefinitionsStore(clients.s3, resources.DEFINITIONS_BUCKET),
+    maxDefinitionsAgeDays: resources.MAX_DEFINITIONS_AGE_DAYS,
     resources,
     clients,
   };

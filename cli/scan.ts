@@ -75,6 +75,7 @@ export async function scanTargets(names: string[], flags: ScanFlags): Promise<nu
       const outcome = await outcomeOf(target);
       bar.clear();
       if (!signal.aborted || 'result' in outcome || 'decided' in outcome) report.add(target.name, outcome);
+      else report.count('not scanned');
       bar.end(target);
     },
     { concurrency: flags.jobs },
@@ -82,8 +83,9 @@ export async function scanTargets(names: string[], flags: ScanFlags): Promise<nu
   bar.clear();
   // A read from a silent pipe would keep the process alive.
   if (names.includes('-')) process.stdin.destroy();
-  signal.throwIfAborted();
-  console.error(`\n${report.summary}`);
+  if (isAboutFlags(signal.reason)) throw signal.reason;
+  const interrupted = signal.aborted ? `${printable(signal.reason.message)}: ` : '';
+  console.error(`\n${interrupted}${report.summary}`);
   // Again, because the first has scrolled away by now.
   if (warning && targets.length > 1) console.error(warning);
   return report.exitCode;

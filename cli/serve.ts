@@ -5,6 +5,7 @@ import { DAY_MS } from '../core/domain/time';
 import { createSignInServices } from '../core/services/sign-in-store';
 import { createLoginLink } from '../core/use-cases/sign-in';
 import { packageRoot } from '../layers/locations';
+import { fullDiskNotice, watchDiskSpace } from '../local/disk-space';
 import { whenEmptied } from '../local/external-emulator';
 import type { GuardedBucket } from '../local/guarded-buckets';
 import { type LocalService, startLocalService } from '../local/local-service';
@@ -46,7 +47,7 @@ async function announce(service: LocalService): Promise<void> {
   const { baseUrl, connection, manifest, folder } = service;
   const dashboardLink = await signInLink(service, connection.account_id);
   const guards = await describeGuards(service);
-  if (manifest.testOnly) console.log(TEST_SIGNATURE_WARNING);
+  if (manifest?.testOnly) console.log(TEST_SIGNATURE_WARNING);
   const sample = shellQuoted(`file=@${join(packageRoot, 'LICENSE')}`);
   console.log(`
 Scangate is ready at ${baseUrl}
@@ -58,6 +59,8 @@ Key and webhook secret: ${join(folder.dir, 'connection.json')}
 Logs: ${folder.logPath}
 ${guards}Press Ctrl-C to stop.`);
 }
+
+const warn = (sentence: string) => console.error(printable(sentence));
 
 export async function serve(flags: ServeFlags): Promise<void> {
   // Synthesis checks them, as it does the prop.
@@ -77,8 +80,10 @@ export async function serve(flags: ServeFlags): Promise<void> {
       textModelDir: flags.textModelDir,
       guardedBuckets: flags.guard?.map((bucketName) => ({ bucketName })),
     },
-    warn: (sentence) => console.error(printable(sentence)),
+    warn,
   });
+  const { dir, logPath } = service.folder;
+  watchDiskSpace(dir, warn);
   const interrupted = new Promise<undefined>((resolve) => {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => resolve(undefined));
   });
@@ -87,7 +92,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
   const failed =
     service.emulators?.ended.then(
       () =>
-        `The AWS emulators stopped, so the service has too. See ${service.folder.logPath}, and start it again.`,
+        `The AWS emulators stopped, so the service has too. ${fullDiskNotice(dir) ?? `See ${logPath}.`} Then start it again.`,
     ) ??
     whenEmptied(service.clients, service.resources.SCANS_TABLE).then(
       () =>

@@ -1,5 +1,5 @@
 import type { ScanDetails } from '../core/contract/details';
-import type { Decision, Policy } from '../core/contract/policy';
+import type { Condition, Decision, Policy } from '../core/contract/policy';
 import type { JudgedScan, Scan, WebhookEvent } from '../core/contract/responses';
 import type { TextCheck } from '../core/contract/text';
 import type { ScanType } from '../core/contract/vocabulary';
@@ -60,15 +60,18 @@ export interface PolicyScanOptions extends ScanOptions {
 export interface TextOptions extends CallOptions {
   /** A policy, or the name of one that the service has. The result then has a `decision`. */
   policy?: Policy | string;
-  /** Adds `redacted`: the text with every PII entity and secret replaced by `[TYPE]`. */
-  redact?: boolean;
+  /**
+   * Adds `redacted`: the text with findings replaced by `[TYPE]`. `true` is whatever is found. With a list of `pii`
+   * and `secret` conditions, text that was not searched for a listed type is replaced by `[UNCHECKED]`.
+   */
+  redact?: boolean | readonly Condition[];
 }
 
 /** What was found in a text. It has a `decision` if it had a policy, and `redacted` if that was asked for. */
 export type CheckedText<Options extends TextOptions = TextOptions> = TextCheck &
   Required<Pick<TextCheck, 'findings' | 'gaps' | 'language' | 'engine' | 'model' | 'notes'>> &
   (Options extends { policy: Policy | string } ? { decision: Decision } : unknown) &
-  (Options extends { redact: true } ? { redacted: string } : unknown);
+  (Options extends { redact: true | readonly Condition[] } ? { redacted: string } : unknown);
 
 interface WithWarning {
   /** Not null when the service has no official definitions, and so calls real malware clean. */

@@ -93,7 +93,7 @@ export const REASONS: Record<FailureReason | SkipReason | GapReason, string> = {
   not_selected: 'This check was not selected.',
   engine_off: 'The operator has turned this check off.',
   not_applicable: 'It does not apply to this kind of file.',
-  too_large: `Images are analysed up to ${size(LIMITS.imageBytes)}, and text up to ${size(LIMITS.textBytes)}.`,
+  too_large: `A text or document is read up to ${size(LIMITS.textBytes)}.`,
   inside_archive: 'When this scan was made, files inside an archive were checked for malware only.',
   unsupported_format: 'This format is not read for content.',
   no_text_layer: 'The text is in a picture, and was not read.',

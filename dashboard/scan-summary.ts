@@ -23,7 +23,7 @@ export function summaryOf(scan: Scan): ScanSummary {
     decision: decisionOf(scan) ?? null,
     checked: ANALYSIS_NAMES.filter((name) => analyses?.[name].status === 'done'),
     has_gaps: gaps ? gaps.length > 0 : null,
-    revised: history.length > 1,
+    revised: history.slice(1).some(({ event }) => event !== 'rescan_abandoned'),
     overridden: Object.values(analyses ?? {}).some(hasDismissal),
     webhook_status: hasFailedEvent ? 'failed' : (webhook?.status ?? 'none'),
   };

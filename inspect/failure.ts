@@ -1,3 +1,4 @@
+import type { TransientCause } from '../core/contract/gaps';
 import { MB } from '../core/contract/limits';
 import type { GapReason } from '../core/contract/vocabulary';
 import { UNPACK_LIMITS } from './limits';
@@ -7,7 +8,7 @@ export class Failure extends Error {
   constructor(
     readonly reason: GapReason,
     note: string,
-    readonly throttled = false,
+    readonly transient?: TransientCause,
   ) {
     super(note);
   }
@@ -26,7 +27,8 @@ export class OverBudget extends Failure {
 /** The file is more work than this inspector's allowance. It says nothing against the file. */
 export class TooHeavy extends Error {}
 
-export const outOfTime = () => new Failure('budget', 'The time for content analysis ran out.');
+export const outOfTime = () =>
+  new Failure('budget', 'The time for content analysis ran out.', 'interruption');
 
 export const needsPassword = () => new Failure('encrypted', 'The document needs a password.');
 

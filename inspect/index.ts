@@ -4,7 +4,10 @@ import { join } from 'node:path';
 import { ComprehendClient } from '@aws-sdk/client-comprehend';
 import { RekognitionClient } from '@aws-sdk/client-rekognition';
 import { type Analyses, type Outline, skipped } from '../core/contract/analysis';
+import type { KnownCondition } from '../core/contract/conditions';
 import type { ContentSettings } from '../core/contract/content-settings';
+import { narrowGaps, type StoredGap } from '../core/contract/gaps';
+import type { ContentAnalysisName } from '../core/contract/vocabulary';
 import { type ContentContext, failedAnalysis } from './engines/coverage';
 import { analyseImages, type ImageEngine } from './engines/images';
 import { scanForMalware } from './engines/malware';
@@ -15,7 +18,8 @@ import { type TextEngine, textEngine } from './engines/text/conclude';
 import type { Transformer } from './engines/text/transformer/protocol';
 import { TooHeavy } from './failure';
 import { readRange } from './formats/byte-ranges';
-import { type Allowance, CONTENT_SECONDS, SOLID_ARCHIVE_BYTES, UPLOAD_CAPACITY } from './limits';
+import { type Allowance, CONTENT_SECONDS, SOLID_ARCHIVE_BYTES } from './limits';
+import { listGaps } from './report';
 import { BUNDLE_FILES } from './sandbox/protocol';
 import { Sandbox } from './sandbox/sandbox';
 import { listTraits, searchForTraits } from './traits';
@@ -48,11 +52,13 @@ export interface Wanted {
   virus?: DefinitionSet;
   nsfw?: boolean;
   text?: boolean;
+  /** The conditions that the text is searched for only on request. */
+  requested?: KnownCondition[];
   paid?: PaidAnswers;
 }
 
-/** An analysis is present exactly when it was wanted. */
-export type Report = Outline & Partial<Analyses>;
+/** An analysis is present exactly when it was wanted. `traitGaps` say where the outline may lack something. */
+export type Report = Outline & Partial<Analyses> & { traitGaps: StoredGap[] };
 
 const WARMING_SECONDS = 60;
 
@@ -128,7 +134,7 @@ export class Inspector {
     dir: string,
   ): Promise<Report> {
     const { sandbox, resident, options } = this;
-    const { telemetry, allowance, capacity = UPLOAD_CAPACITY } = options;
+    const { telemetry, allowance } = options;
     const contentSeconds = allowance?.seconds ?? options.contentSeconds ?? CONTENT_SECONDS;
     const definitions = wanted.virus;
     if (definitions && startsAsProgram(path)) resident.goFull();
@@ -146,8 +152,7 @@ export class Inspector {
     const takesTurns =
       definitions !== undefined && (isLargeFile(tree) || tree.parts.some(isLargeSolidArchive));
     if (takesTurns) await traitGaps.then(() => sandbox.stop());
-    const usesWindows = capacity.fileBytes > UPLOAD_CAPACITY.fileBytes;
-    const scan = { resident, deadline, telemetry, traitGaps, scratchDir: dir, usesWindows };
+    const scan = { resident, deadline, telemetry, traitGaps, scratchDir: dir };
     const malware = definitions && loading?.then(() => scanForMalware(tree, { ...scan, definitions }));
     // The sandbox does one thing at a time, so the time for content starts after this.
     await (takesTurns ? malware : traitGaps);
@@ -163,25 +168,27 @@ export class Inspector {
     };
     let isLate = false;
     const analyse = <Engine extends ImageEngine | TextEngine, Analysis>(
+      name: ContentAnalysisName,
       engine: Engine,
       run: (engine: Engine, context: ContentContext) => Promise<Analysis>,
     ) =>
       engine.settings.engine === 'off'
         ? skipped('engine_off')
         : run(engine, context)
-            .catch((error: unknown) => failedAnalysis(error, engine.name, context))
+            .catch((error: unknown) => failedAnalysis(name, error, engine.name, context))
             .finally(() => {
               isLate ||= Date.now() >= context.stopAt;
             });
 
     const [virus, nsfw, text] = await Promise.all([
       malware,
-      wanted.nsfw ? analyse(this.images, analyseImages) : undefined,
-      wanted.text ? analyse(this.text, analyseText) : undefined,
+      wanted.nsfw ? analyse('nsfw', this.images, analyseImages) : undefined,
+      wanted.text ? analyse('text', { ...this.text, requested: wanted.requested }, analyseText) : undefined,
     ]);
     if (allowance && isLate) throw new TooHeavy('Its text and pictures take too long');
     const { type = 'unknown', mediaType = 'application/octet-stream' } = tree.root.identity ?? {};
     const outline = { type, mediaType, partsTotal: tree.partsTotal, ...listTraits(tree) };
-    return { ...outline, ...(tree.wasInterrupted && { provisional: true }), virus, nsfw, text };
+    const walkGaps = narrowGaps(tree.gaps, (condition) => condition === 'trait');
+    return { ...outline, traitGaps: listGaps([...walkGaps, ...(await traitGaps)]), virus, nsfw, text };
   }
 }

@@ -1,25 +1,38 @@
 // Turns what the engines found in parts into the lists of a result.
-import type { StoredGap } from '../core/contract/analysis';
+import type { StoredFinding } from '../core/contract/analysis';
 import type { Finding } from '../core/contract/findings';
+import { gapKind, type StoredGap } from '../core/contract/gaps';
 import { findingKinds, limitList } from '../core/contract/lists';
-import { type Part, pathOf, type TreeGap } from './tree';
+import { type Part, type PartGap, pathOf } from './tree';
 
 export type PartFinding = Omit<Finding, 'path'> & { part: Part };
-export type PartGap = Omit<TreeGap, 'isCertain'>;
 
-export const listFindings = (findings: PartFinding[]): Finding[] =>
-  limitList(findings, findingKinds(), ({ kind, name, part, count }) => ({
+export function listFindings(findings: PartFinding[]): StoredFinding[] {
+  const listed = limitList(findings, findingKinds(), ({ kind, name, part, count }) => ({
     kind,
     name,
     path: pathOf(part),
     count,
   }));
-
-export function listGaps(gaps: PartGap[]): StoredGap[] {
-  const listed = limitList(
-    gaps,
-    ({ reason }) => reason,
-    ({ reason, part, name }) => ({ reason, path: pathOf(part, name) }),
+  const keyOf = ({ kind, name }: StoredFinding) => `${kind}:${name}`;
+  const unlisted = new Map(
+    findings.map(({ kind, name, count }) => [`${kind}:${name}`, { kind, name, count }]),
   );
-  return [...new Map(listed.map((gap) => [JSON.stringify(gap), gap])).values()];
+  for (const finding of listed) unlisted.delete(keyOf(finding));
+  return [...listed, ...unlisted.values()];
+}
+
+/** Gaps of one place and reason become one. */
+export function listGaps(gaps: PartGap[]): StoredGap[] {
+  const listed = limitList(gaps, gapKind, ({ reason, part, name, affects, fails, transient }): StoredGap => {
+    const outage = reason === 'engine_unavailable' ? 'outage' : undefined;
+    return { reason, path: pathOf(part, name), affects, fails, transient: transient ?? outage };
+  });
+  const merged = new Map<string, StoredGap>();
+  for (const gap of listed) {
+    const key = JSON.stringify([gap.reason, gap.path]);
+    const { affects, fails = gap.fails, transient = gap.transient } = merged.get(key) ?? gap;
+    merged.set(key, { ...gap, affects: [...new Set([...affects, ...gap.affects])], fails, transient });
+  }
+  return [...merged.values()];
 }

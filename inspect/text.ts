@@ -1,16 +1,18 @@
 // A text in, a result out. A string needs no parser, so unlike a file it is read in this process.
 import type { TextAnalysis } from '../core/contract/analysis';
 import { skipped } from '../core/contract/analysis';
+import { type Redaction, requestedConditions } from '../core/contract/on-request';
 import { Coverage, failedAnalysis, type Source } from './engines/coverage';
 import { NO_PAID_ANSWERS } from './engines/paid-call';
 import {
   concludeText,
   passagesWanted,
   type TextEngine,
+  type TextSource,
   textEngine,
   textToJudge,
 } from './engines/text/conclude';
-import { redact } from './engines/text/redact';
+import { outside, redact } from './engines/text/redact';
 import { judge, TextPass } from './engines/text/text-pass';
 import type { Telemetry } from './telemetry';
 import type { Part, Tree } from './tree';
@@ -30,7 +32,7 @@ const PLAIN_TEXT: Source['identity'] = {
 
 export interface TextCheck extends Omit<TextEngine, 'name'> {
   telemetry: Telemetry;
-  redact?: boolean;
+  redact?: Redaction;
 }
 
 /** Never rejects. A failed analysis comes without `redacted`, as Comprehend might have found more to hide. */
@@ -39,26 +41,32 @@ export async function checkText(
   check: TextCheck,
 ): Promise<{ analysis: TextAnalysis; redacted?: string }> {
   if (check.settings.engine === 'off')
-    return { analysis: skipped('engine_off'), redacted: check.redact ? redact(text) : undefined };
+    return {
+      analysis: skipped('engine_off'),
+      redacted: check.redact ? redact(text, [], check.redact) : undefined,
+    };
   const engine = textEngine(check);
   const deadline = AbortSignal.timeout(CHECK_SECONDS * 1000);
   const context = { telemetry: check.telemetry, paid: NO_PAID_ANSWERS, deadline };
   const root: Part = { level: 0, role: 'part', file: { path: '', sizeBytes: 0 }, digest: '', children: [] };
   const tree: Tree = { root, parts: [root], partsTotal: 0, gaps: [], isOverBudget: false };
-  const source: Source = { copies: [root], identity: PLAIN_TEXT };
   const coverage = new Coverage('text', { tree, deadline, stopAt: Date.now() + CHECK_SECONDS * 1000 });
   try {
     const pass = new TextPass({ source: 0, firstPassage: 0, passagesWanted: passagesWanted(engine) });
     pass.write(text);
     const reading = pass.end();
     const judged = judge(textToJudge(engine, reading));
-    const { analysis, entities } = await concludeText(
+    const source: TextSource = { copies: [root], identity: PLAIN_TEXT, passageCount: reading.passageCount };
+    const { analysis, entities, searched } = await concludeText(
       engine,
       { sources: [source], reading, judged, coverage },
       context,
     );
-    return { analysis, redacted: check.redact ? redact(text, entities) : undefined };
+    if (!check.redact) return { analysis };
+    const isPromised = requestedConditions(undefined, check.redact).length > 0;
+    const unchecked = isPromised ? outside(searched, reading.characters) : [];
+    return { analysis, redacted: redact(text, [...entities, ...unchecked], check.redact) };
   } catch (error) {
-    return { analysis: failedAnalysis(error, engine.name, context) };
+    return { analysis: failedAnalysis('text', error, engine.name, context) };
   }
 }

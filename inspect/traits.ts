@@ -8,7 +8,7 @@ import { asFailure } from './failure';
 import { TRAIT_SECONDS } from './limits';
 import type { FoundTraits } from './sandbox/protocol';
 import { JobTimeout, type Sandbox } from './sandbox/sandbox';
-import { groupCopies, membersOf, type Part, pathOf, secondsFor, type Tree, type TreeGap } from './tree';
+import { groupCopies, membersOf, type Part, type PartGap, pathOf, secondsFor, type Tree } from './tree';
 
 /** Small parts share a trip to the sandbox, which would cost more than reading one does. */
 const BATCH = { parts: 100, partBytes: 64 * KB };
@@ -32,9 +32,9 @@ export async function searchForTraits(
   tree: Tree,
   sandbox: Sandbox,
   deadline: AbortSignal,
-): Promise<TreeGap[]> {
+): Promise<PartGap[]> {
   const stopAt = Date.now() + secondsFor(tree, TRAIT_SECONDS) * 1000;
-  const gaps: TreeGap[] = [];
+  const gaps: PartGap[] = [];
 
   async function search(batch: Copies[]): Promise<FoundTraits[]> {
     const seconds = (stopAt - Date.now()) / 1000;
@@ -48,15 +48,15 @@ export async function searchForTraits(
 
   const searched = tree.parts.filter(({ role, identity }) => role === 'part' && identity?.hasTraits);
   for (const batch of inBatches(groupCopies(searched))) {
-    const results = await search(batch).catch((error: unknown) => {
-      tree.wasInterrupted = true;
-      return batch.map((): FoundTraits => ({ names: [], dormant: [], gap: asFailure(error).reason }));
-    });
-    for (const [index, { names, dormant, gap }] of results.entries())
+    const results = await search(batch).catch((error: unknown) =>
+      batch.map(() => ({ names: [], dormant: [], failure: asFailure(error) })),
+    );
+    for (const [index, { names, dormant, failure }] of results.entries())
       for (const part of batch[index] ?? []) {
         part.traits = [...(part.traits ?? []), ...names.map((name) => ({ name }))];
         part.dormantTraits = dormant;
-        if (gap) gaps.push({ part, reason: gap, isCertain: false });
+        const { reason, transient }: Partial<PartGap> = failure ?? {};
+        if (reason) gaps.push({ part, reason, affects: ['trait'], transient });
       }
   }
   return gaps;
@@ -107,12 +107,12 @@ function* traitsOf(part: Part): Iterable<Placed> {
 }
 
 export function listTraits(tree: Tree): Pick<Outline, 'traits' | 'dormantTraits'> {
-  const unread = { type: 'unknown', mediaType: '' };
+  const unknown = { type: 'unknown', mediaType: '' };
   const placed: Placed[] = [
     ...tree.parts.flatMap((part) => (part.role === 'part' ? [...traitsOf(part)] : [])),
     // A locked member still shows its name.
     ...tree.gaps.flatMap(({ part, name: member }) =>
-      member === undefined ? [] : nameTraits(member, unread).map((name) => ({ name, part, member })),
+      member === undefined ? [] : nameTraits(member, unknown).map((name) => ({ name, part, member })),
     ),
   ];
   const seen = new Map<Part, Set<string>>();

@@ -1,5 +1,6 @@
+import { KINDS_OF, narrowGaps, type StoredGap } from '../core/contract/gaps';
 import { LIMITS } from '../core/contract/limits';
-import type { GapReason, TraitName } from '../core/contract/vocabulary';
+import type { AnalysisName, GapReason, TraitName } from '../core/contract/vocabulary';
 import type { Member, PartOptions } from './formats/format';
 import { LARGE_FILE_TIME_FACTOR } from './limits';
 import { shortenPath } from './paths';
@@ -26,7 +27,9 @@ export interface Part {
   dormantTraits?: TraitName[];
 }
 
-/** Something that could not be taken out of a part, or the named member of it that could not be read. */
+/** A gap in a part, or in its named member. */
+export type PartGap = Omit<StoredGap, 'path'> & { part: Part; name?: string };
+
 export interface TreeGap {
   part: Part;
   name?: string;
@@ -41,11 +44,12 @@ export interface Tree {
   parts: Part[];
   /** Empty and locked members count too, and the root does not. */
   partsTotal: number;
-  gaps: TreeGap[];
+  gaps: PartGap[];
   isOverBudget: boolean;
-  /** A reader was stopped from outside, so another try may see more. */
-  wasInterrupted?: boolean;
 }
+
+export const gapsFor = (analysis: AnalysisName, gaps: PartGap[]): PartGap[] =>
+  narrowGaps(gaps, (condition) => KINDS_OF[analysis].includes(condition));
 
 /** Only an object in a guarded bucket can be. */
 export const isLargeFile = ({ root }: Tree): boolean => root.file.sizeBytes > LIMITS.fileBytes;

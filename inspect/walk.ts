@@ -1,18 +1,29 @@
 // Opens a file level by level, under one budget. The parsing itself happens in the sandbox.
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { GapReason } from '../core/contract/vocabulary';
+import { KINDS_OF } from '../core/contract/gaps';
 import { asFailure, TooHeavy } from './failure';
 import { type Allowance, DOCUMENT_SECONDS, UNPACK_LIMITS } from './limits';
 import type { Identity, JobOutput, NewPart, StoredFile, Unpacked, UnpackRequest } from './sandbox/protocol';
-import type { Sandbox } from './sandbox/sandbox';
-import { mayBeOurCut, type Part, secondsFor, type Tree } from './tree';
+import { JobTimeout, type Sandbox } from './sandbox/sandbox';
+import { mayBeOurCut, type Part, type PartGap, secondsFor, type Tree } from './tree';
 
 /** A member that is named like a document's structure, but is a picture, a container, a program or a script, is a part all the same. */
 const isFileOfItsOwn = ({ mediaType, canUnpack, hasPictures, traits }: Identity): boolean =>
   mediaType.startsWith('text/')
     ? traits?.includes('script') === true
     : canUnpack || hasPictures || traits !== undefined;
+
+const EVERYTHING = Object.values(KINDS_OF).flat();
+
+type Cause = Pick<PartGap, 'reason' | 'transient'>;
+
+/** The content that a part plainly holds, and that its format has no reader for. */
+const formatGaps = ({ parts }: Tree): PartGap[] =>
+  parts.flatMap((part) => {
+    const affects = part.role === 'part' && part.identity?.unsupported?.flatMap((name) => KINDS_OF[name]);
+    return affects ? { part, reason: 'unsupported_format' as const, affects } : [];
+  });
 
 class Walk {
   readonly tree: Tree;
@@ -36,20 +47,16 @@ class Walk {
     for (const part of parts) {
       if (part.role !== 'decrypted') await this.open(part);
       if (part !== root && part.role === 'part') this.tree.partsTotal++;
-      this.tree.wasInterrupted ||= this.deadline.aborted;
-      if (this.deadline.aborted) return this.addGap(root, 'limit_exceeded', true);
+      if (this.deadline.aborted) return this.addGap(root, new JobTimeout(), true);
       if (stopsOverBudget && this.tree.isOverBudget) return;
       if (gaps.at(-1)?.reason === 'engine_unavailable') return;
     }
   }
 
-  private addGap(part: Part, reason: GapReason, isCertain: boolean, name?: string): void {
-    this.tree.gaps.push({
-      part,
-      name,
-      reason,
-      isCertain: (isCertain && !mayBeOurCut(part, reason)) || reason === 'engine_unavailable',
-    });
+  /** What was not taken out may hold anything. `isThere` if something is known to be in it, and not only might be. */
+  private addGap(part: Part, { reason, transient }: Cause, isThere: boolean, name?: string): void {
+    const fails = (isThere && !mayBeOurCut(part, reason)) || reason === 'engine_unavailable' || undefined;
+    this.tree.gaps.push({ part, name, reason, affects: EVERYTHING, fails, transient });
   }
 
   private async open(part: Part): Promise<void> {
@@ -71,7 +78,7 @@ class Walk {
         ),
       );
     }
-    if (!embedded) this.addGap(part, 'limit_exceeded', true);
+    if (!embedded) this.addGap(part, { reason: 'limit_exceeded' }, true);
     else if (embedded.length > 0) {
       // An attachment that is stored as it is has already been taken out, with its name.
       const known = new Set(part.children.map(({ digest }) => digest.split(' ')[0]));
@@ -97,8 +104,7 @@ class Walk {
       this.identified.set(part.digest, found);
       return found;
     } catch (error) {
-      this.tree.wasInterrupted = true;
-      this.addGap(part, asFailure(error).reason, false);
+      this.addGap(part, asFailure(error), false);
       return undefined;
     }
   }
@@ -119,22 +125,20 @@ class Walk {
         budget: isDeepest ? { bytes: 0, members: 0 } : this.budget,
       });
     } catch (error) {
-      this.tree.wasInterrupted = true;
       await rm(dir, { recursive: true, force: true });
-      return this.addGap(part, asFailure(error).reason, mustSucceed);
+      return this.addGap(part, asFailure(error), mustSucceed);
     }
 
     part.identity = unpacked.identity ?? part.identity;
     if (unpacked.traits.length > 0) part.traits = unpacked.traits;
-    this.tree.wasInterrupted ||= unpacked.failure?.reason === 'engine_unavailable';
     for (const child of unpacked.parts) this.addChild(part, child);
-    for (const { reason, name } of unpacked.unchecked) {
-      this.addGap(part, reason, true, name);
-      if (name === undefined) continue;
+    for (const gap of unpacked.gaps) {
+      this.addGap(part, gap, true, gap.name);
+      if (gap.name === undefined) continue;
       this.budget.members--;
       this.tree.partsTotal++;
     }
-    if (unpacked.failure) this.addGap(part, unpacked.failure.reason, mustSucceed || unpacked.isOverBudget);
+    if (unpacked.failure) this.addGap(part, unpacked.failure, mustSucceed || unpacked.isOverBudget);
     this.tree.isOverBudget ||= unpacked.isOverBudget && !isDeepest;
   }
 
@@ -178,5 +182,6 @@ export async function walk(
   await running.run({ stopsOverBudget: allowance !== undefined });
   if (allowance && running.tree.isOverBudget) throw new TooHeavy('It unpacks to too much');
   if (timeUp?.aborted) throw new TooHeavy('It takes too long to unpack');
-  return running.tree;
+  const { tree } = running;
+  return { ...tree, gaps: [...tree.gaps, ...formatGaps(tree)] };
 }

@@ -10,8 +10,9 @@ import { createOwnSignaturesLayer, OWN_SIGNATURES_DIR } from './own-signatures';
 import { CLAMAV_MEMORY_MB } from './scanner';
 import { ServiceFunction } from './service-function';
 import { definitionsVariables, type SharedResources } from './shared-resources';
+import { updaterVariables, wireUpdater } from './updater';
 
-/** While there is an official set, each of these calls only reads the manifest. */
+/** While there is an official set, each of these calls only reads the manifest and the lease. */
 function retryEarly(definitions: ServiceFunction): void {
   const event = RuleTargetInput.fromObject(EARLY_RETRY_EVENT);
   new Rule(definitions, 'EarlyRetry', {
@@ -43,6 +44,7 @@ export function createDefinitions(scope: Construct, shared: SharedResources): Se
     {
       environment: {
         ...definitionsVariables(shared),
+        ...updaterVariables(scope, shared),
         CLAMAV_ROOT: shared.layers.clamavRoot,
         DEFINITIONS_MIRROR: definitionsMirror,
         OWN_SIGNATURES_DIR: signaturesDir && OWN_SIGNATURES_DIR,
@@ -55,7 +57,7 @@ export function createDefinitions(scope: Construct, shared: SharedResources): Se
   );
   definitions.runEvery(Duration.hours(2));
   retryEarly(definitions);
-  definitions.runAfterDeploys();
+  wireUpdater(definitions, 'definitions', shared);
   for (const key of [MANIFEST_KEY, UPDATER_STATE_KEY])
     definitions.allowObjects(definitionsBucket, ['GetObject', 'PutObject'], key);
   definitions.allowObjects(definitionsBucket, ['GetObject', 'PutObject', 'DeleteObject'], `${SETS_PREFIX}*`);

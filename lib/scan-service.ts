@@ -11,6 +11,7 @@ import { createDashboard } from './dashboard';
 import { createDefinitions } from './definitions';
 import { createFetcher } from './fetcher';
 import { Guards } from './guard';
+import { keepNotificationsOnRemoval } from './guard/bucket-events';
 import type { GuardOptions } from './guard/props';
 import { createIntake } from './intake';
 import { createLayers } from './layers';
@@ -71,12 +72,12 @@ export class ScanService extends Construct {
     const { text, modelUpdater } = createText(this, base);
     const shared = { ...base, text };
     const { restApi } = createApi(this, shared);
-    const scanners = createScanners(this, shared);
+    const sweeper = createSweeper(this, shared);
+    const scanners = createScanners(this, shared, sweeper);
     createDashboard(this, shared, restApi);
     createIntake(this, shared);
     createFetcher(this, shared);
     createWebhook(this, shared);
-    const sweeper = createSweeper(this, shared);
     const definitions = createDefinitions(this, shared);
     const monitoring = createMonitoring(this, shared, restApi, scanners);
     this.createGuards = () => {
@@ -119,8 +120,11 @@ export class ScanService extends Construct {
       value: `npx scangate account create --stack ${stack.stackName}${instance} --region ${stack.region} --name first --plan pro`,
     });
 
-    for (const { bucketName, ...options } of settings.guardedBuckets)
-      this.guardBucket(this.importBucket(bucketName), options);
+    for (const { bucketName, ...options } of settings.guardedBuckets) {
+      const bucket = this.importBucket(bucketName);
+      this.guardBucket(bucket, options);
+      keepNotificationsOnRemoval(bucket);
+    }
   }
 
   /** Scans each new object version in the bucket where it lies, tags it with the decision, and sends an event. */

@@ -32,7 +32,7 @@ interface ObjectScannerProps {
   recursiveLoop: RecursiveLoop;
 }
 
-/** A scanner parses hostile files, so it gets no right at all on the accounts table. */
+/** A scanner parses hostile files. So it gets no right on the accounts table, and none to list files or scans. */
 function createScanner(
   scope: Construct,
   shared: SharedResources,
@@ -67,14 +67,17 @@ function createScanner(
     maxConcurrency: queue === 'rescan' ? RESCAN_CONCURRENCY : settings.scannerConcurrency,
   });
   scanner.allowItems(storage.scansTable, ['GetItem', 'PutItem'], [KEY_PREFIXES.scan, KEY_PREFIXES.file]);
-  if (queue !== 'objects') {
-    scanner.allowObjects(storage.filesBucket, ['GetObject'], `${FILE_PREFIX}*`);
-    scanner.allowMissingObjects(storage.filesBucket);
-  }
+  if (queue !== 'objects') scanner.allowObjects(storage.filesBucket, ['GetObject'], `${FILE_PREFIX}*`);
   scanner.allowObjects(storage.definitionsBucket, ['GetObject'], MANIFEST_KEY);
   scanner.allowObjects(storage.definitionsBucket, ['GetObject'], `${SETS_PREFIX}*`);
   scanner.allowMissingObjects(storage.definitionsBucket);
   return scanner;
+}
+
+/** The sweeper revises the scans of a file that a rescan has news of. */
+function allowRevising(scanner: ServiceFunction, sweeper: ServiceFunction): void {
+  scanner.allowInvoking(sweeper);
+  scanner.addVariables({ SWEEPER_FUNCTION: sweeper.lambda.functionName });
 }
 
 function allowContentEngines(scanner: ServiceFunction, shared: SharedResources): void {
@@ -100,6 +103,7 @@ function createUploadScanner(
 export function createObjectScanner(
   scope: Construct,
   shared: SharedResources,
+  sweeper: ServiceFunction,
   props: ObjectScannerProps,
 ): ServiceFunction {
   const scanner = createScanner(scope, shared, 'objects', props);
@@ -109,7 +113,7 @@ export function createObjectScanner(
     'Backfill',
   );
   scanner.allowSending('guard', 'objects', 'backfill');
-  scanner.allowItems(shared.storage.scansTable, ['Query'], [KEY_PREFIXES.file]);
+  allowRevising(scanner, sweeper);
   allowContentEngines(scanner, shared);
   return scanner;
 }
@@ -131,8 +135,9 @@ function watchEngines({ alarms, settings }: SharedResources): void {
 export function createScanners(
   scope: Construct,
   shared: SharedResources,
+  sweeper: ServiceFunction,
 ): Record<ScannerQueue, ServiceFunction> {
-  const { filesBucket, scansTable } = shared.storage;
+  const { filesBucket } = shared.storage;
 
   const direct = createUploadScanner(scope, shared, 'direct');
   direct.allowSending('bulk');
@@ -145,8 +150,7 @@ export function createScanners(
   bulk.allowObjects(filesBucket, ['PutObject'], `${FILE_PREFIX}*`);
 
   const rescan = createScanner(scope, shared, 'rescan');
-  rescan.allowSending('webhook');
-  rescan.allowItems(scansTable, ['Query'], [KEY_PREFIXES.file]);
+  allowRevising(rescan, sweeper);
 
   watchEngines(shared);
   return { direct, bulk, rescan };

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { Duration, RemovalPolicy, Size, Stack } from 'aws-cdk-lib';
+import { Duration, RemovalPolicy, Size } from 'aws-cdk-lib';
 import type { Table } from 'aws-cdk-lib/aws-dynamodb';
 import { Rule, RuleTargetInput, Schedule } from 'aws-cdk-lib/aws-events';
 import { LambdaFunction as LambdaTarget } from 'aws-cdk-lib/aws-events-targets';
@@ -150,21 +150,6 @@ export class ServiceFunction<
 
   allowInvoking({ lambda }: ServiceFunction): void {
     this.allow(['lambda:InvokeFunction'], [lambda.functionArn]);
-  }
-
-  /** CloudFormation announces that a deploy has ended, so nothing that this run meets can fail the deploy. */
-  runAfterDeploys(): void {
-    new Rule(this, 'AfterDeploy', {
-      eventPattern: {
-        source: ['aws.cloudformation'],
-        detailType: ['CloudFormation Stack Status Change'],
-        detail: {
-          'stack-id': [Stack.of(this).stackId],
-          'status-details': { status: ['CREATE_COMPLETE', 'UPDATE_COMPLETE'] },
-        },
-      },
-      targets: [new LambdaTarget(this.lambda, { event: RuleTargetInput.fromObject({}) })],
-    });
   }
 
   /** A run that is missed is not worth making up once the next one is due. */

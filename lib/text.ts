@@ -9,6 +9,7 @@ import { SET_FOLDER } from '../layers/text-model/set';
 import { ServiceFunction } from './service-function';
 import { usesTextModel } from './settings';
 import { contentVariables, type SharedResources } from './shared-resources';
+import { updaterVariables, wireUpdater } from './updater';
 
 /** Lambda gives a whole core from 1,769 MB. */
 const MEMORY_MB = 2048;
@@ -39,12 +40,12 @@ export function allowTextCalls(caller: ServiceFunction, { text }: SharedResource
 function createModelUpdater(scope: Construct, shared: SharedResources): ServiceFunction {
   const { definitionsBucket } = shared.storage;
   const updater = new ServiceFunction<Variables<typeof modelEnvironment>>(scope, 'model', shared, {
-    environment: { DEFINITIONS_BUCKET: definitionsBucket.bucketName },
+    environment: updaterVariables(scope, shared),
     memoryMb: 1024,
     diskMb: 1024,
     timeoutSeconds: 900,
   });
-  updater.runAfterDeploys();
+  wireUpdater(updater, 'model', shared);
   updater.runEvery(Duration.hours(1));
   updater.allowObjects(definitionsBucket, ['GetObject', 'PutObject'], `${MODELS_PREFIX}*`);
   updater.allowMissingObjects(definitionsBucket);
@@ -75,7 +76,7 @@ export function createText(
 
   if (settings.keepWarm) text.runEvery(Duration.minutes(5), KEEP_WARM_EVENT);
   alarms.add('text-model', {
-    meaning: 'The text model has been missing for over an hour, so toxicity is judged by the fast pass.',
+    meaning: 'The text model has been missing for over an hour, so texts are not judged for toxicity.',
     metric: alarms.metric('TextModelMissing', undefined, Duration.hours(1)),
     threshold: 1,
     // The first download can straddle two periods.

@@ -6,7 +6,7 @@ import { type FunctionPool, ThrottledError } from './function-pool';
 import { TimeoutError } from './function-process';
 import type { GatewayReply, RestApi } from './rest-api';
 
-const LAMBDA_PAYLOAD_BYTES = 6 * MB;
+export const LAMBDA_PAYLOAD_BYTES = 6 * MB;
 
 const resultSchema = z.object({
   statusCode: z.int(),

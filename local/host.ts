@@ -65,6 +65,7 @@ export function localVariables(
     AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
     POWERTOOLS_METRICS_DISABLED: 'true',
     SCANGATE_OFFLINE: options.offline ? '1' : undefined,
+    STACK_ID: undefined,
     UPLOAD_ENDPOINT: baseUrl,
     ALLOW_PRIVATE_URLS: options.allowPrivateUrls ? 'true' : undefined,
     PRIVATE_URLS_HINT: 'start the local service with --allow-private-urls to allow it',

@@ -3,7 +3,13 @@ import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { copySignatureFiles, listSignatureFiles } from '../core/clamav/signature-files';
-import { DEFAULT_MAX_AGE_DAYS, isUsable, type Manifest } from '../core/domain/definitions';
+import {
+  DEFAULT_MAX_AGE_DAYS,
+  hasOfficialSet,
+  isUsable,
+  type Manifest,
+  type UpdateOutcome,
+} from '../core/domain/definitions';
 import { isoTime } from '../core/domain/time';
 import type { DefinitionsStore } from '../core/services/definitions-store';
 import { addEicarSignature, publishDefinitions, republish } from '../core/use-cases/publish-definitions';
@@ -17,7 +23,7 @@ export interface LocalDefinitionsOptions {
   folder?: string;
   offline: boolean;
   /** Invokes the definitions function. */
-  updateOnline: () => Promise<void>;
+  updateOnline: () => Promise<UpdateOutcome>;
   /** Called for each set that replaces the one returned at the start. */
   onPublished: (manifest: Manifest) => void;
   warn: (sentence: string) => void;
@@ -79,11 +85,7 @@ async function followFolder(options: LocalDefinitionsOptions, folder: string, st
   return first;
 }
 
-/** The updater's last good set if it is fresh enough, and otherwise the test signature. */
-async function publishWhatIsAtHand({ definitions, workDir }: LocalDefinitionsOptions): Promise<Manifest> {
-  const { lastGood } = await definitions.readUpdaterState();
-  if (isUsable(lastGood, DEFAULT_MAX_AGE_DAYS, Date.now()))
-    return republish(definitions, lastGood, Date.now());
+function publishTestSignature({ definitions, workDir }: LocalDefinitionsOptions): Promise<Manifest> {
   return inDraftFolder(workDir, async (dir) => {
     const files = [await addEicarSignature(dir)];
     await definitions.upload(dir, files);
@@ -94,36 +96,40 @@ async function publishWhatIsAtHand({ definitions, workDir }: LocalDefinitionsOpt
   });
 }
 
-async function useUpdater(options: LocalDefinitionsOptions, stopped: AbortSignal): Promise<Manifest> {
-  const { definitions } = options;
-  const atHand = await publishWhatIsAtHand(options);
-  if (options.offline) return atHand;
+/** The set in use after an update. What went wrong is told to the user. */
+async function update(options: LocalDefinitionsOptions, stopped: AbortSignal): Promise<Manifest | undefined> {
+  const { problem, manifest } = await options
+    .updateOnline()
+    .catch((error: unknown): UpdateOutcome => ({ changed: false, problem: messageOf(error) }));
+  if (problem && !stopped.aborted) options.warn(`The definitions were not updated. ${problem}`);
+  return manifest;
+}
 
-  const update = async () => {
-    try {
-      await options.updateOnline();
-      const problem = (await definitions.readUpdaterState()).lastRun?.problem;
-      if (problem) options.warn(`The definitions were not updated. ${problem}`);
-      return (await definitions.readManifest()) ?? atHand;
-    } catch (error) {
-      if (!stopped.aborted) options.warn(`The definitions were not updated. ${messageOf(error)}`);
-      return atHand;
-    }
-  };
-  if (atHand.testOnly) {
-    const manifest = await update();
-    return isUsable(manifest, DEFAULT_MAX_AGE_DAYS, Date.now()) ? manifest : publishWhatIsAtHand(options);
-  }
-  void update().then((manifest) => {
-    if (manifest.version !== atHand.version && !stopped.aborted) options.onPublished(manifest);
+/** Only a start that says `--offline` makes do with the test signature. Any other is like a deployment. */
+async function useUpdater(
+  options: LocalDefinitionsOptions,
+  stopped: AbortSignal,
+): Promise<Manifest | undefined> {
+  const { definitions, offline } = options;
+  const { lastGood } = await definitions.readUpdaterState();
+  if (offline && !isUsable(lastGood, DEFAULT_MAX_AGE_DAYS, Date.now())) return publishTestSignature(options);
+  // An earlier run may have published the test signature, or a folder.
+  if (!lastGood) await definitions.withdraw();
+  const atHand = lastGood && (await republish(definitions, lastGood, Date.now()));
+  if (offline) return atHand;
+
+  const updating = update(options, stopped);
+  if (!hasOfficialSet(atHand, DEFAULT_MAX_AGE_DAYS, Date.now())) return (await updating) ?? atHand;
+  void updating.then((manifest) => {
+    if (manifest && manifest.version !== atHand?.version && !stopped.aborted) options.onPublished(manifest);
   });
   return atHand;
 }
 
-/** Sees to it that the local service has definitions, and resolves with the set that it starts on. */
+/** Sees to it that the local service has definitions, and resolves with the set that it starts on, if any. */
 export async function keepLocalDefinitions(
   options: LocalDefinitionsOptions,
-): Promise<{ manifest: Manifest; stop(): void }> {
+): Promise<{ manifest: Manifest | undefined; stop(): void }> {
   const stopping = new AbortController();
   const manifest = options.folder
     ? await followFolder(options, options.folder, stopping.signal)

@@ -1,9 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
-import type { Manifest } from '../core/domain/definitions';
+import { isUsable, type Manifest, updateOutcomeSchema } from '../core/domain/definitions';
 import { HOUR_MS } from '../core/domain/time';
 import { DefinitionsStore } from '../core/services/definitions-store';
 import { createAccountServices } from '../core/services/scan-services';
+import { awaitTurn } from '../core/use-cases/updater-turn';
 import { type Contents, DataFolder } from './data-folder';
 import { connectFirstAccount, followCredentials } from './first-account';
 import { connectGuardAccount } from './guard-key';
@@ -18,9 +19,13 @@ export interface LocalService extends LocalStack {
   folder: DataFolder;
   connection: Contents<'connection.json'>;
   /** The definitions at the start. */
-  manifest: Manifest;
+  manifest: Manifest | undefined;
   stop(): Promise<void>;
 }
+
+const withoutDefinitions = (stale: Manifest | undefined): string =>
+  `WARNING: malware scans fail, because the definitions are ${stale ? `from ${stale.date.slice(0, 10)}, which is too old` : 'missing'}. ` +
+  'The download is tried again while the service runs. To try Scangate with only a test signature, start with --offline.';
 
 async function run(
   options: LocalOptions,
@@ -52,12 +57,20 @@ async function run(
     workDir: join(stack.tmpRoot, 'definitions'),
     folder: options.definitionsDir,
     offline: options.offline,
-    updateOnline: async () => void (await pool.invoke(resources.DEFINITIONS_FUNCTION, {})),
+    updateOnline: () =>
+      awaitTurn(
+        async () =>
+          updateOutcomeSchema.parse(await pool.invoke(resources.DEFINITIONS_FUNCTION, { isAwaited: true })),
+        options.warn,
+      ),
     // The schedules would get there too, some minutes later.
     onPublished: () => isRunning && void Promise.all([runNow('sweeper'), runNow('scanner-direct')]),
     warn: options.warn,
   });
   onStop(definitions.stop);
+  const { manifest } = definitions;
+  if (!isUsable(manifest, resources.MAX_DEFINITIONS_AGE_DAYS, Date.now()))
+    options.warn(withoutDefinitions(definitions.manifest));
 
   const accountServices = createAccountServices(resources, clients);
   const first = await connectFirstAccount(accountServices, folder, stack.baseUrl, options.warn);

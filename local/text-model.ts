@@ -15,6 +15,8 @@ import type { FunctionPool } from './function-pool';
 import type { LocalOptions } from './options';
 
 const WITHOUT_MODEL = 'toxicity is judged by the fast pass alone, which knows only English';
+const WHILE_MISSING =
+  'text is not judged for toxicity, and has the gap engine_unavailable. To do without the model, start with --no-text-model';
 const LOWEST_PRIORITY = 19;
 
 export const cachedModel = () => ({
@@ -64,7 +66,7 @@ async function fetchTextModel(
   }
   const [code] = await once(child, 'close').catch(() => []);
   if (code !== 0 && !signal.aborted)
-    warn(`Until "scangate model fetch" succeeds, ${WITHOUT_MODEL}. Malware scans are not affected.`);
+    warn(`Until "scangate model fetch" succeeds, ${WHILE_MISSING}. Malware scans are not affected.`);
   return code === 0;
 }
 
@@ -74,6 +76,7 @@ export async function startTextModel(
   { textModel, pool }: { textModel: ReturnType<typeof planTextModel>; pool: FunctionPool },
   signal: AbortSignal,
 ): Promise<void> {
+  if (textModel === 'fetch') options.warn(`Until the text model is ready, ${WHILE_MISSING}.`);
   if (textModel === 'off' || (textModel === 'fetch' && !(await fetchTextModel(options, signal)))) return;
   if (textModel === 'cached' && !(options.props?.keepWarm ?? true)) return;
   const problem = await pool.invoke('text', KEEP_WARM_EVENT).then(
@@ -81,6 +84,6 @@ export async function startTextModel(
     (error: Error) => `${error.message}.`,
   );
   if (signal.aborted) return;
-  if (problem) options.warn(`The text model is not in use, so ${WITHOUT_MODEL}. ${problem}`);
+  if (problem) options.warn(`The text model does not answer. ${problem} Meanwhile ${WHILE_MISSING}.`);
   else if (textModel === 'fetch') options.warn('The text model is ready.');
 }

@@ -1,4 +1,5 @@
 import { Argument, type Command } from 'commander';
+import { splitCondition } from '../../core/contract/conditions';
 import { VERDICTS, type Verdict } from '../../core/contract/vocabulary';
 import { connect, type OperatorOptions, operatorCommand, withExample } from '../operator-command';
 import { printRecord } from '../terminal';
@@ -21,20 +22,23 @@ export function addVerdictCommands(program: Command): void {
     .requiredOption('--reason <text>', "why; shown in each scan's history")
     .action(async (scanId: string, verdict: Verdict, options: OperatorOptions & { reason: string }) => {
       const { overrideVerdict } = await import('../../core/use-cases/override-verdict');
-      const { previousVerdict, dismissed } = await overrideVerdict(await connect(options), {
-        scanId,
-        verdict,
-        reason: options.reason,
-      });
+      const { judgeResult, shownAnalyses } = await import('../../core/domain/scan');
+      const { scan, previousVerdict, dismissed } = await overrideVerdict(
+        await connect(options),
+        { scanId, verdict, reason: options.reason },
+        () => console.error("Scanning the file under today's definitions first…"),
+      );
+      const reached = judgeResult(scan.result).verdict;
+      const names = dismissed.map((condition) => splitCondition(condition)[1]);
       printRecord(
-        {
-          scan_id: scanId,
-          verdict,
-          previous_verdict: previousVerdict,
-          dismissed: Object.values(dismissed).flat(),
-        },
+        { scan_id: scanId, verdict: reached, previous_verdict: previousVerdict, dismissed: names },
         options,
       );
+      const matches = shownAnalyses(scan.result).virus.findings.map(({ name }) => name);
+      if (reached !== verdict)
+        throw new Error(
+          `The scan is ${reached}: today's definitions also match ${[...new Set(matches)].join(', ')}.`,
+        );
     });
 
   operatorCommand(

@@ -1,19 +1,18 @@
 // These checks only read: the bucket is somebody else's.
-import { GetBucketNotificationConfigurationCommand, GetBucketVersioningCommand } from '@aws-sdk/client-s3';
+import { GetBucketVersioningCommand } from '@aws-sdk/client-s3';
+import { GuardedObjects } from '../../core/services/guarded-objects';
 import type { Operator } from '../operator';
 import { checkBucketKey } from './bucket-key';
 import { checkBucketPolicy } from './bucket-policy';
 import { type CheckResult, ok, problem, skipped, warning } from './check-result';
 
 async function checkEventDelivery({ clients, folder }: Operator, Bucket: string): Promise<CheckResult> {
-  const { EventBridgeConfiguration } = await clients.s3.send(
-    new GetBucketNotificationConfigurationCommand({ Bucket }),
-  );
-  if (EventBridgeConfiguration) return ok('The bucket sends its events to EventBridge.');
+  if (await new GuardedObjects(clients.s3).sendsEvents(Bucket))
+    return ok('The bucket sends its events to EventBridge.');
   if (folder?.read('operator.json')?.hidesEventDelivery)
     return skipped('This emulator does not say whether a bucket sends events. The start turned them on.');
   return problem(
-    `Event delivery is off, so new objects are not scanned. Turn on "Amazon EventBridge" in the bucket's properties and in whatever stack owns it, then run "scangate bucket scan ${Bucket}".`,
+    `Event delivery is off, so new objects are not scanned. Turn on "Amazon EventBridge" in the bucket's properties, keep whatever turned it off from doing so again (docs/runbook.md#bucket-events-off), then run "scangate bucket scan ${Bucket}".`,
   );
 }
 

@@ -5,7 +5,11 @@ import { appendFile, mkdir, readdir, rm, stat, writeFile } from 'node:fs/promise
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { PROGRAM_ALERT } from '../../inspect/engines/malware/clamd-protocol';
-import { openDatabase, type SignatureFile } from './packed-database';
+import {
+  openDatabase,
+  PACKED_DATABASE,
+  type SignatureFile,
+} from '../../inspect/engines/malware/packed-database';
 
 /** Its condition always holds, so it matches whatever clamd tries the signatures for programs on, with "MZ" or not. */
 const PROGRAM_ALERT_FILE = {
@@ -15,9 +19,6 @@ const PROGRAM_ALERT_FILE = {
 
 /** Hashes of a program's sections and imports. */
 const PROGRAM_FILE = /\.(m[ds][bu]|imp)$/i;
-const DATABASE = /\.c[vlu]d$/i;
-/** A database's licence and table of contents. */
-const PACKAGING = /^COPYING$|\.info$/i;
 
 /** By the kind of file, whether a line has the target 1. */
 const PROGRAM_LINES: [kind: RegExp, isForPrograms: (line: string) => boolean][] = [
@@ -58,12 +59,14 @@ async function copyWithoutPrograms(
 function canLieLoose(database: string, members: string[], otherNames: string[]): boolean {
   const has = (names: string[], kind: RegExp) => names.some((name) => kind.test(name));
   // Bytecode is trusted only inside its signed database.
-  if (has(members, /\.cbc$/i) || has(members, DATABASE) || members.some((name) => otherNames.includes(name)))
+  if (
+    has(members, /\.cbc$/i) ||
+    has(members, PACKED_DATABASE) ||
+    members.some((name) => otherNames.includes(name))
+  )
     return false;
-  // These act on what is loaded later. clamd loads `daily` first, and loose ignore lists too.
-  if (!/^daily\.c[vl]d$/.test(database)) return !has(members, /\.(ign2?|cfg|ftm)$/i);
-  // Of two lists of file types the later one wins, and loose files have no order.
-  return !(has(members, /\.ftm$/i) && has(otherNames, /\.ftm$/i));
+  // An ignore list acts on what is loaded later. clamd loads `daily` first, and loose ignore lists too.
+  return /^daily\.c[vl]d$/.test(database) || !has(members, /\.ign2?$/i);
 }
 
 /** Fills `lightDir` from the set in `dir`. False if that would spare nothing, so that the full set serves alone. */
@@ -74,8 +77,7 @@ export async function writeLightSet(dir: string, lightDir: string): Promise<bool
 
   async function looseFilesOf(name: string): Promise<SignatureFile[]> {
     const path = join(dir, name);
-    const opened = DATABASE.test(name) ? await openDatabase(path, tarPath) : undefined;
-    const members = opened?.filter((member) => !PACKAGING.test(member.name));
+    const members = PACKED_DATABASE.test(name) ? await openDatabase(path, tarPath) : undefined;
     const otherNames = [...names, ...(await readdir(lightDir))];
     if (
       members &&

@@ -1,12 +1,9 @@
-import { writeFile } from 'node:fs/promises';
+import { readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import {
-  Clamd,
-  ClamdLoadError,
-  type ClamdOptions,
-  ClamdProgramError,
-} from '../../inspect/engines/malware/clamd';
+import { Clamd, type ClamdOptions, ClamdProgramError } from '../../inspect/engines/malware/clamd';
+import { ClamdLoadError } from '../../inspect/engines/malware/clamd-protocol';
+import { holdsSettings } from '../../inspect/engines/malware/prepare-definitions';
 import { eicar } from './eicar';
 import { DefinitionsError } from './signature-files';
 
@@ -25,15 +22,22 @@ const HARMLESS_SAMPLES: Record<string, Buffer> = {
 /** Enough for clamd to take it for a Windows program. */
 const PROGRAM_START = Buffer.concat([Buffer.from('MZ')], 1024);
 
+const load = (options: ClamdOptions): Promise<Clamd> =>
+  Clamd.start(options).catch((error: unknown) => {
+    if (!(error instanceof ClamdLoadError)) throw error;
+    throw new DefinitionsError(`ClamAV cannot load the signature files: ${error.message}`);
+  });
+
 /**
  * Loads a set into a clamd of its own. Throws a DefinitionsError if it is broken or matches harmless files, or
  * if it is a light set and lets a Windows program pass, as an ignore list could make it.
  */
 export async function trialLoad(options: ClamdOptions): Promise<{ findsEicar: boolean }> {
-  const clamd = await Clamd.start(options).catch((error) => {
-    if (!(error instanceof ClamdLoadError)) throw error;
-    throw new DefinitionsError(`ClamAV cannot load the signature files: ${error.message}`);
-  });
+  const names = await readdir(options.databaseDir);
+  // A scanner gets such a database's files loose, so this is the one check of its digital signature.
+  if (names.some((name) => holdsSettings(join(options.databaseDir, name))))
+    await (await load({ ...options, isUnprepared: true })).stop();
+  const clamd = await load(options);
   const matchesIn = async (content: Buffer) => {
     const path = join(options.runDir, 'sample');
     await writeFile(path, content);

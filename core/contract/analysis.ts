@@ -1,58 +1,48 @@
+// What the engines report on a file, as it is stored and cached. The API's fields are views of it.
 import * as z from 'zod';
 import {
+  conditionSchema,
   findingSchema,
-  gapSchema,
   piiSchema,
   scoreSchema,
   sentimentSchema,
-  toxicSchema,
   traitNameSchema,
   traitSchema,
 } from './findings';
+import { asAnalysisFailure, KINDS_OF, type StoredGap, statedFailure, storedGapSchema } from './gaps';
 import {
-  ANALYSIS_FAILURES,
+  type AnalysisName,
   FAILURE_REASONS,
   type FailureReason,
   GAP_REASONS,
-  IMAGE_CATEGORIES,
   SKIP_REASONS,
 } from './vocabulary';
 
-const notesSchema = z.array(z.string()).optional();
+/** The list is cut, but has every name that was found. A name past the cut has lost its path. */
+const storedFindingSchema = findingSchema.partial({ path: true });
 
-const storedGapSchema = gapSchema.omit({ analysis: true });
-
-/** Lists are absent from what format 1 stored. */
-const coverage = {
-  gaps: z.array(storedGapSchema).optional(),
-  /** Another try may see more, so this is never cached. */
-  provisional: z.boolean().optional(),
-  /** The engine only asked us to slow down, so waiting for it uses up no attempt. */
-  throttled: z.boolean().optional(),
+const lists = {
+  findings: z.array(storedFindingSchema),
+  gaps: z.array(storedGapSchema),
+  /** Sentences for `details`. Nothing is decided on them. */
+  notes: z.array(z.string()).optional(),
 };
 
 const skippedSchema = z.object({
   status: z.literal('skipped'),
   /** A gap's reason, if there were things to look at and none could be. */
   reason: z.enum([...SKIP_REASONS, ...GAP_REASONS]),
-  ...coverage,
+  ...lists,
 });
 
 const failedSchema = z.object({
   status: z.literal('failed'),
   reason: z.enum(FAILURE_REASONS),
   engine: z.string().nullable(),
-  ...coverage,
-  notes: notesSchema,
+  ...lists,
 });
 
-const doneSchema = z.object({
-  status: z.literal('done'),
-  engine: z.string(),
-  findings: z.array(findingSchema).optional(),
-  ...coverage,
-  notes: notesSchema,
-});
+const doneSchema = z.object({ status: z.literal('done'), engine: z.string().nullable(), ...lists });
 
 /** What a file is, whichever analyses ran. */
 export const outlineSchema = z.object({
@@ -63,8 +53,6 @@ export const outlineSchema = z.object({
   traits: z.array(traitSchema).optional(),
   /** Those that only some names would give it: see `nameTraits`. */
   dormantTraits: z.array(traitNameSchema).optional(),
-  /** A reader was stopped, and another try may see more, so this is never cached. */
-  provisional: z.boolean().optional(),
 });
 
 export const definitionsStampSchema = z.object({
@@ -73,39 +61,35 @@ export const definitionsStampSchema = z.object({
   testOnly: z.boolean(),
 });
 
+const virusFacts = {
+  definitions: definitionsStampSchema.optional(),
+  /** Of the readers and tools that made it. A result without one, or with another, is not reused. */
+  engineVersion: z.string().optional(),
+};
+
 export const virusAnalysisSchema = z.discriminatedUnion('status', [
   skippedSchema,
-  failedSchema.extend({ definitions: definitionsStampSchema.optional() }),
-  doneSchema.extend({
-    definitions: definitionsStampSchema,
-    /** Every match, not only the first, so that dismissing a false positive hides no other finding. */
-    signatures: z.array(z.string()),
-    /** Of the readers and tools that made it. A result without one, or with another, is not reused. */
-    engineVersion: z.string().optional(),
-    /** Beside a match: why part of the file went unread. It decides if the matches are dismissed. */
-    unchecked: z.enum(ANALYSIS_FAILURES).optional(),
-  }),
+  failedSchema.extend(virusFacts),
+  doneSchema.extend(virusFacts),
 ]);
 
 export const imageAnalysisSchema = z.discriminatedUnion('status', [
   skippedSchema,
   failedSchema,
-  doneSchema.extend({
-    categories: z.array(z.enum(IMAGE_CATEGORIES)),
-    confidence: scoreSchema,
-    framesAnalysed: z.int(),
-    framesTotal: z.int(),
-  }),
+  doneSchema.extend({ confidence: scoreSchema, framesAnalysed: z.int(), framesTotal: z.int() }),
 ]);
 
 export const textAnalysisSchema = z.discriminatedUnion('status', [
   skippedSchema,
   failedSchema,
   doneSchema.extend({
-    /** A text is toxic exactly when it has a label. */
-    toxic: toxicSchema,
+    engine: z.string(),
+    /** The highest score of any passage. */
+    toxicity: scoreSchema,
     pii: piiSchema,
     piiCounts: z.record(z.string(), z.int()).optional(),
+    /** Those of the conditions that are searched for only on request. What the search missed is a gap. */
+    searchedFor: z.array(conditionSchema).optional(),
     sentiment: sentimentSchema,
     /** The dominant one, if any could be told. */
     language: z.string().nullable().optional(),
@@ -123,23 +107,43 @@ export const analysesSchema = z.object({
 });
 
 export type Outline = z.infer<typeof outlineSchema>;
-export type StoredGap = z.infer<typeof storedGapSchema>;
+export type StoredFinding = z.infer<typeof storedFindingSchema>;
 export type DefinitionsStamp = z.infer<typeof definitionsStampSchema>;
 export type SkippedAnalysis = z.infer<typeof skippedSchema>;
 export type FailedAnalysis = z.infer<typeof failedSchema>;
 export type VirusAnalysis = z.infer<typeof virusAnalysisSchema>;
+export type ScannedVirusAnalysis = Exclude<VirusAnalysis, SkippedAnalysis>;
 export type ImageAnalysis = z.infer<typeof imageAnalysisSchema>;
 export type TextAnalysis = z.infer<typeof textAnalysisSchema>;
 export type DoneTextAnalysis = Extract<TextAnalysis, { status: 'done' }>;
 export type Analyses = z.infer<typeof analysesSchema>;
+export type Analysis = Analyses[AnalysisName];
 
 export const skipped = (reason: SkippedAnalysis['reason']): SkippedAnalysis => ({
   status: 'skipped',
   reason,
+  findings: [],
+  gaps: [],
 });
 
-export const failed = (reason: FailureReason, engine: string | null = null): FailedAnalysis => ({
-  status: 'failed',
-  reason,
-  engine,
-});
+/** An analysis that read none of the file. One whose file never arrived has no gap to show. */
+export function failed(
+  name: AnalysisName,
+  reason: FailureReason,
+  engine: string | null = null,
+): FailedAnalysis {
+  const cause = asAnalysisFailure(reason);
+  const transient = cause === 'engine_unavailable' ? 'outage' : undefined;
+  const gaps: StoredGap[] = cause
+    ? [{ reason: cause, path: [], affects: KINDS_OF[name], fails: true, transient }]
+    : [];
+  return { status: 'failed', reason, engine, findings: [], gaps };
+}
+
+/** Gives a malware scan the status that its lists call for: a match wins over any failure. */
+export function settleVirus(virus: Omit<ScannedVirusAnalysis, 'status'>): ScannedVirusAnalysis {
+  const { engine, findings, gaps, notes, definitions, engineVersion } = virus;
+  const facts = { engine, findings, gaps, notes, definitions, engineVersion };
+  const reason = findings.length === 0 && statedFailure(gaps);
+  return reason ? { status: 'failed', reason, ...facts } : { status: 'done', ...facts };
+}

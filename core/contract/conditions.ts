@@ -31,7 +31,7 @@ export type Action = (typeof ACTIONS)[number];
 export type PolicyList = (typeof POLICY_LISTS)[number];
 export type ConditionKind = keyof typeof CONDITION_NAMES;
 
-type KnownCondition = {
+export type KnownCondition = {
   [Kind in ConditionKind]: Kind | `${Kind}:${(typeof CONDITION_NAMES)[Kind][number]}`;
 }[ConditionKind];
 

@@ -12,7 +12,7 @@ export const DEFAULT_THRESHOLDS = {
   text: { aws: 0.7, builtin: 0.5 },
 } as const;
 
-export const DEFAULT_BUDGET_IMAGES = 10;
+export const DEFAULT_BUDGET_IMAGES = 50;
 
 export const DEFAULT_OCR = { pages: 20, languages: ['eng'] };
 

@@ -44,7 +44,10 @@ export const TEXT_ERRORS = {
   textContentType: { status: 400, message: 'Content-Type must be application/json' },
   textEncoding: { status: 400, message: 'The JSON body must be UTF-8' },
   missingText: { status: 400, message: 'text is required, and must be a string' },
-  invalidRedact: { status: 400, message: 'redact must be true or false' },
+  invalidRedact: {
+    status: 400,
+    message: 'redact must be true or false, or a list of pii and secret conditions',
+  },
   textEngineOff: { status: 400, message: 'This service checks no text: it has textEngine off' },
   textTooLarge: {
     status: 413,

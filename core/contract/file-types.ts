@@ -47,7 +47,7 @@ const SUBTYPES = {
     x-snappy x-spss-sav x-sqlite3 x-squashfs x-stuffit x-tar x-udf x-unix-archive x-vhd x-vhdx x-vmdk x-wim
     x-xar x-xpinstall x-xz x-zpaq x.apple.alias x.autodesk.fbx x.ms.shortcut zip zstd`,
   audio: `
-    aac aiff amr ape flac midi mp4 mpeg ogg qcelp vnd.dolby.dd-raw wav wavpack x-dsf x-it x-m4a x-ms-asf
+    aac aiff amr ape flac matroska midi mp4 mpeg ogg qcelp vnd.dolby.dd-raw wav wavpack webm x-dsf x-it x-m4a x-ms-asf
     x-musepack x-s3m x-voc x-xm`,
   font: 'collection otf ttf woff woff2',
   image: `

@@ -3,22 +3,7 @@ import { type Condition, POLICY_LISTS, splitCondition } from './conditions';
 import type { ContentSettings } from './content-settings';
 import { Refusal } from './errors';
 import type { Policy } from './policy';
-import {
-  type AnalysisName,
-  AWS_KEY_TYPES,
-  type ContentAnalysisName,
-  type FindingKind,
-  NATIONAL_NUMBER_TYPES,
-  type ScanType,
-} from './vocabulary';
-
-export const ANALYSIS_OF: Record<FindingKind, AnalysisName> = {
-  malware: 'virus',
-  nsfw: 'nsfw',
-  toxic: 'text',
-  pii: 'text',
-  secret: 'text',
-};
+import { AWS_KEY_TYPES, type ContentAnalysisName, NATIONAL_NUMBER_TYPES, type ScanType } from './vocabulary';
 
 /** The names that the built-in engines report. AWS's can report all of them. */
 export const BUILTIN_NAMES: Record<string, readonly string[]> = {
@@ -58,7 +43,7 @@ export type Selection = readonly ScanType[] | 'text';
 const IN_A_TEXT =
   /^(toxic|pii|secret)\b|^gap(:text|:unsupported_language|:budget)?$|^failed(:engine_unavailable)?$/;
 
-function whyUnfindable(condition: Condition, selection: Selection, settings: ContentSettings) {
+export function whyUnfindable(condition: Condition, selection: Selection, settings: ContentSettings) {
   if (selection === 'text' && !IN_A_TEXT.test(condition))
     return 'only a file can have it, and this is a text';
   const [kind, name] = splitCondition(condition);

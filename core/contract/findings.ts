@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { CONDITIONS } from './conditions';
 import {
   ANALYSIS_NAMES,
   FINDING_KINDS,
@@ -15,6 +16,7 @@ import {
 export const scoreSchema = z.number().min(0).max(1);
 
 export const analysisNameSchema = z.enum(ANALYSIS_NAMES);
+export const conditionSchema = z.enum(CONDITIONS);
 export const findingKindSchema = z.enum(FINDING_KINDS);
 export const gapReasonSchema = z.enum(GAP_REASONS);
 export const traitNameSchema = z.enum(TRAITS);
@@ -46,6 +48,7 @@ export const gapSchema = z.strictObject({
   analysis: analysisNameSchema,
   reason: gapReasonSchema,
   path: pathSchema,
+  affects: z.array(conditionSchema).describe('The conditions that were not looked for there.'),
 });
 
 export const toxicSchema = z.strictObject({ labels: z.array(z.enum(TOXIC_LABELS)), maxScore: scoreSchema });

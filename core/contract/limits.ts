@@ -7,7 +7,6 @@ export const LIMITS = {
   fileBytes: 200 * MB,
   /** Of an object in a guarded bucket. ClamAV takes no file of 2 GiB. */
   objectBytes: 2000 * MB,
-  imageBytes: 10 * MB,
   textBytes: 100 * MB,
   /** Of the text in `POST /v1/text`, as UTF-8. */
   textRequestBytes: 100 * KB,

@@ -48,7 +48,7 @@ const SCHEMAS = {
   PiiType: [findings.piiTypeSchema, 'The known types of personal data. Amazon Comprehend may add others.'],
   SecretType: [findings.secretTypeSchema, 'The names of findings of the kind `secret`.'],
   Policy: [policy.policySchema, 'What to do about what is found. It never changes a verdict.'],
-  Condition: [policy.conditionSchema, 'A kind, or `kind:name`, which wins over its kind.'],
+  Condition: [findings.conditionSchema, 'A kind, or `kind:name`, which wins over its kind.'],
   Decision: [policy.decisionSchema, "What the scan's policy says about the file. Absent without a policy."],
   Action: [policy.actionSchema, 'The strictest action among the reasons.'],
   DecisionReason: [policy.reasonSchema, 'Why a file is blocked or needs review.'],

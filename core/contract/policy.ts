@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { ACTIONS, type Action, CONDITIONS, type Condition, SIGNATURE_CONDITION } from './conditions';
-import { pathSchema } from './findings';
+import { ACTIONS, type Action, type Condition, SIGNATURE_CONDITION } from './conditions';
+import { conditionSchema, pathSchema } from './findings';
 import { LIMITS } from './limits';
 
 export type { Action, Condition };
@@ -19,7 +19,6 @@ export interface Policy {
 export const DEFAULT_POLICY_NAME = 'default';
 export const POLICY_NAME_PATTERN = /^[A-Za-z0-9][\w.-]{0,63}$/;
 
-export const conditionSchema = z.enum(CONDITIONS);
 export const actionSchema = z.enum(ACTIONS);
 
 const conditionsSchema = z.array(z.union([conditionSchema, z.string().regex(SIGNATURE_CONDITION)]));

@@ -1,6 +1,6 @@
 // The request and the answer of `POST /v1/text`.
 import * as z from 'zod';
-import { findingSchema, gapSchema, textResultSchema } from './findings';
+import { conditionSchema, findingSchema, gapSchema, textResultSchema } from './findings';
 import { LIMITS } from './limits';
 import { decisionSchema, policySchema } from './policy';
 
@@ -12,7 +12,12 @@ export const textRequestSchema = z.object({
     .union([policySchema, z.string(), z.null()])
     .optional()
     .describe('A policy, or the name of one that the service has. The answer then has a `decision`.'),
-  redact: z.boolean().nullish().describe('Adds `redacted` to the answer.'),
+  redact: z
+    .union([z.boolean(), z.array(conditionSchema), z.null()])
+    .optional()
+    .describe(
+      'Adds `redacted` to the answer: `true` for whatever is found, or a list of `pii` and `secret` conditions.',
+    ),
 });
 
 export const textCheckSchema = z.strictObject({
@@ -22,7 +27,9 @@ export const textCheckSchema = z.strictObject({
   redacted: z
     .string()
     .optional()
-    .describe('The text, with every PII entity and secret replaced by `[TYPE]`. Needs `redact`.'),
+    .describe(
+      'The text, with findings replaced by `[TYPE]`, and with `[UNCHECKED]` for what was not searched for a listed type. Needs `redact`.',
+    ),
   findings: z.array(findingSchema).optional().describe(DETAIL),
   gaps: z.array(gapSchema).optional().describe(DETAIL),
   language: z
@@ -35,7 +42,7 @@ export const textCheckSchema = z.strictObject({
   notes: z
     .array(z.string())
     .optional()
-    .describe(`Sentences about what was not seen, such as that the text model did not run. ${DETAIL}`),
+    .describe(`Sentences about how the text was judged, such as that no text model is in use. ${DETAIL}`),
 });
 
 export type TextCheck = z.infer<typeof textCheckSchema>;

@@ -5,7 +5,14 @@ export const PLAN_NAMES = ['free', 'starter', 'growth', 'pro'] as const;
 export const KEY_SCOPES = ['scan', 'list', 'erase'] as const;
 export const WEBHOOK_EVENTS = ['scan.complete', 'scan.verdict_updated'] as const;
 export const WEBHOOK_STATUSES = ['none', 'pending', 'delivered', 'failed'] as const;
-export const HISTORY_EVENTS = ['completed', 'rescanned', 'overridden', 'override_removed'] as const;
+export const HISTORY_EVENTS = [
+  'completed',
+  'rescanned',
+  'rescan_abandoned',
+  'threat_tagged',
+  'overridden',
+  'override_removed',
+] as const;
 export const IMAGE_CATEGORIES = ['explicit_nudity', 'suggestive', 'graphic_violence'] as const;
 export const SENTIMENTS = ['POSITIVE', 'NEGATIVE', 'NEUTRAL', 'MIXED'] as const;
 export const TOXIC_LABELS = [

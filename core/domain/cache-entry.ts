@@ -1,38 +1,42 @@
 import * as z from 'zod';
 import {
   type Analyses,
+  type Analysis,
   imageAnalysisSchema,
   type Outline,
   outlineSchema,
   skipped,
+  type TextAnalysis,
   textAnalysisSchema,
   type VirusAnalysis,
   virusAnalysisSchema,
 } from '../contract/analysis';
+import type { KnownCondition } from '../contract/conditions';
+import type { StoredGap } from '../contract/gaps';
 import { LIMITS } from '../contract/limits';
 import type { ScanType } from '../contract/vocabulary';
-import { dismissSignatures, findingsSchema, NO_FINDINGS, signaturesOf } from './verdict';
+import { definitionsVersionOf, isInfected, latestDetection, matchesMissingFrom } from './detection';
+import { forRequest } from './report';
 
 const keyed = <Value extends z.ZodType>(value: Value) => z.object({ key: z.string(), value }).optional();
 
-/**
- * What one account knows about one hash: the cache, the overrides and the copy that is kept for rescans.
- * During a deploy the first release also reads and writes it, and drops the members that it does not know.
- * So a new member must be one whose loss costs only a cache miss, and an old one must keep to its old values.
- */
+/** What one account knows about one hash: the cache, the overrides and the copy that is kept for rescans. */
 export const cacheEntrySchema = z.object({
   accountId: z.string(),
   hash: z.string(),
-  mediaType: z.string(),
   expiresAt: z.int(),
 
   virus: virusAnalysisSchema.optional(),
   outline: keyed(outlineSchema),
-  nsfwResult: keyed(imageAnalysisSchema),
-  textResult: keyed(textAnalysisSchema),
+  nsfw: keyed(imageAnalysisSchema),
+  text: keyed(textAnalysisSchema),
 
-  dismissed: findingsSchema,
-  overrides: z.array(z.object({ at: z.int(), scanId: z.string(), verdict: z.string(), reason: z.string() })),
+  /** Conditions, such as `malware:NAME`. */
+  dismissed: z.array(z.string()),
+  /** Oldest first. One without a verdict removes all before it. */
+  overrides: z.array(
+    z.object({ at: z.int(), scanId: z.string(), verdict: z.string().optional(), reason: z.string() }),
+  ),
 
   retained: z
     .object({
@@ -45,8 +49,10 @@ export const cacheEntrySchema = z.object({
       rescan: z.object({ checkAt: z.int(), checks: z.int() }).optional(),
     })
     .optional(),
+  /** The last rescan that was given up: scans that were judged under these definitions, or older ones, lack it. */
+  abandonedRescan: z.object({ at: z.int(), judgedUnder: z.string() }).optional(),
 
-  /** The latest detection, which outlives the cached result so that earlier scans still learn of it. */
+  /** Every match under the latest definitions that had one, whether or not that result was cached. */
   detection: virusAnalysisSchema.optional(),
   /** Set while earlier scans may still show a verdict that this record has overtaken. */
   revisionOwedAt: z.int().optional(),
@@ -69,38 +75,47 @@ export interface CacheKeys extends EngineKeys {
   definitionsVersion: string | undefined;
 }
 
-export function newCacheEntry(identity: FileIdentity, mediaType: string, expiresAt: number): CacheEntry {
-  return { ...identity, mediaType, expiresAt, dismissed: NO_FINDINGS, overrides: [] };
+export function newCacheEntry(identity: FileIdentity, expiresAt: number): CacheEntry {
+  return { ...identity, expiresAt, dismissed: [], overrides: [] };
 }
 
-export const definitionsVersionOf = (virus: VirusAnalysis | undefined): string | undefined =>
-  virus && virus.status !== 'skipped' ? virus.definitions?.version : undefined;
+/** Whether a match stands: it is not dismissed, and no later definitions have been tried without one. */
+export const hasStandingMatch = ({ detection, virus, dismissed }: CacheEntry): boolean =>
+  isInfected(detection, dismissed) && definitionsVersionOf(detection) >= definitionsVersionOf(virus);
 
 const engineVersionOf = (virus: VirusAnalysis | undefined) =>
   virus?.status === 'done' ? virus.engineVersion : undefined;
 
-export const isInfected = (virus: VirusAnalysis | undefined, file: Pick<CacheEntry, 'dismissed'>): boolean =>
-  virus !== undefined && signaturesOf(dismissSignatures(virus, file.dismissed)).length > 0;
+const searchedFor = (text: TextAnalysis) => (text.status === 'done' ? (text.searchedFor ?? []) : []);
+
+/** A file without text has none to search, whatever is asked. */
+const answers = (text: TextAnalysis, requested: KnownCondition[]): boolean =>
+  text.status !== 'done' || requested.every((condition) => searchedFor(text).includes(condition));
 
 /** The analyses that need no engine: those that were not selected, and those that are cached. */
 export function settledAnalyses(
   entry: CacheEntry | undefined,
-  scanTypes: ScanType[],
+  { scanTypes, requested }: { scanTypes: ScanType[]; requested: KnownCondition[] },
   keys: CacheKeys,
 ): Partial<Analyses> {
-  const file = entry?.outline?.key === keys.engineVersion ? entry : undefined;
+  const { virus, nsfw, text, dismissed = [] } = (entry?.outline?.key === keys.engineVersion && entry) || {};
   const isVirusCurrent =
-    file?.virus &&
-    definitionsVersionOf(file.virus) === keys.definitionsVersion &&
-    engineVersionOf(file.virus) === keys.engineVersion &&
-    dismissSignatures(file.virus, file.dismissed).status === 'done';
-  const virus = isVirusCurrent ? file.virus : undefined;
-  const nsfw = file?.nsfwResult?.key === keys.nsfw ? file.nsfwResult.value : undefined;
-  const text = file?.textResult?.key === keys.text ? file.textResult.value : undefined;
+    definitionsVersionOf(virus) === keys.definitionsVersion &&
+    engineVersionOf(virus) === keys.engineVersion &&
+    // Without its matches it would be a failure, and those are not cached.
+    (isInfected(virus, dismissed) || !virus?.gaps.some(({ fails }) => fails));
   const unselected = skipped('not_selected');
   return {
-    virus: scanTypes.includes('virus') ? virus : unselected,
-    ...(scanTypes.includes('nsfw') ? { nsfw, text } : { nsfw: unselected, text: unselected }),
+    virus: scanTypes.includes('virus') ? (isVirusCurrent ? virus : undefined) : unselected,
+    ...(scanTypes.includes('nsfw')
+      ? {
+          nsfw: nsfw?.key === keys.nsfw ? nsfw.value : undefined,
+          text:
+            text?.key === keys.text && answers(text.value, requested)
+              ? forRequest(text.value, requested)
+              : undefined,
+        }
+      : { nsfw: unselected, text: unselected }),
   };
 }
 
@@ -108,36 +123,56 @@ export function allAnalyses({ virus, nsfw, text }: Partial<Analyses>): Analyses 
   return virus && nsfw && text ? { virus, nsfw, text } : undefined;
 }
 
-export function rememberVirus(file: CacheEntry, virus: VirusAnalysis, now: number): CacheEntry {
-  const version = definitionsVersionOf(virus);
-  const known = definitionsVersionOf(file.virus) ?? '';
-  if (virus.status !== 'done' || !version || version < known) return file;
-  if (version === known && virus.engineVersion === engineVersionOf(file.virus)) return file;
-  if (!isInfected(virus, file)) return { ...file, virus };
-  const hasEarlierScans = file.retained !== undefined || file.virus !== undefined;
-  const isNews = hasEarlierScans && !isInfected(file.virus, file);
-  return { ...file, virus, detection: virus, revisionOwedAt: isNews ? now : file.revisionOwedAt };
+const isLasting = (gaps: StoredGap[]): boolean => !gaps.some(({ transient }) => transient);
+
+const isCacheable = <Each extends Analysis>(analysis: Each | undefined): analysis is Each =>
+  analysis !== undefined && analysis.status !== 'failed' && isLasting(analysis.gaps);
+
+/** The order in which results arrive changes no match that is kept. */
+export function rememberVirus(entry: CacheEntry, fresh: VirusAnalysis, now: number): CacheEntry {
+  if (fresh.status !== 'done') return entry;
+  const [cachedUnder, freshUnder] = [definitionsVersionOf(entry.virus), definitionsVersionOf(fresh)];
+  const saysMore =
+    fresh.engineVersion !== engineVersionOf(entry.virus) || matchesMissingFrom(entry.virus, fresh).length > 0;
+  const isBetter =
+    isCacheable(fresh) && (freshUnder > cachedUnder || (freshUnder === cachedUnder && saysMore));
+  const detection = latestDetection(entry.detection, fresh);
+  if (!isBetter && detection === entry.detection) return entry;
+
+  const hasEarlierScans = Boolean(entry.retained ?? entry.virus ?? entry.detection);
+  const isNews = hasEarlierScans && detection !== entry.detection && isInfected(detection, entry.dismissed);
+  return {
+    ...entry,
+    virus: isBetter ? fresh : entry.virus,
+    detection,
+    revisionOwedAt: isNews ? now : entry.revisionOwedAt,
+  };
 }
 
-const isLasting = <Analysis extends Analyses[keyof Analyses]>(
-  analysis: Analysis | undefined,
-): analysis is Analysis => analysis !== undefined && analysis.status !== 'failed' && !analysis.provisional;
+export interface FreshResults {
+  outline: Outline;
+  /** Where the outline may lack a part or a trait. */
+  traitGaps: StoredGap[];
+  fresh: Partial<Analyses>;
+  keys: CacheKeys;
+}
 
-/** Caches what the engines have just found. Failures, provisional results and those under older definitions are left out. */
+/** Caches what the engines have just found, but for failures and whatever another try could do better. */
 export function remember(
-  file: CacheEntry,
-  { outline, fresh, keys }: { outline: Outline; fresh: Partial<Analyses>; keys: CacheKeys },
+  entry: CacheEntry,
+  { outline, traitGaps, fresh, keys }: FreshResults,
   now: number,
 ): CacheEntry {
-  let changed = fresh.virus ? rememberVirus(file, fresh.virus, now) : file;
-  if (isLasting(fresh.nsfw) && file.nsfwResult?.key !== keys.nsfw)
-    changed = { ...changed, nsfwResult: { key: keys.nsfw, value: fresh.nsfw } };
-  if (isLasting(fresh.text) && file.textResult?.key !== keys.text)
-    changed = { ...changed, textResult: { key: keys.text, value: fresh.text } };
+  const { virus, nsfw, text } = fresh;
+  let changed = virus ? rememberVirus(entry, virus, now) : entry;
+  if (isCacheable(nsfw) && entry.nsfw?.key !== keys.nsfw)
+    changed = { ...changed, nsfw: { key: keys.nsfw, value: nsfw } };
+  if (isCacheable(text) && !(entry.text?.key === keys.text && answers(entry.text.value, searchedFor(text))))
+    changed = { ...changed, text: { key: keys.text, value: text } };
   if (
-    !outline.provisional &&
-    Object.values(fresh).some(isLasting) &&
-    file.outline?.key !== keys.engineVersion
+    isLasting(traitGaps) &&
+    [virus, nsfw, text].some(isCacheable) &&
+    entry.outline?.key !== keys.engineVersion
   )
     changed = { ...changed, outline: { key: keys.engineVersion, value: outline } };
   return changed;
@@ -145,23 +180,23 @@ export function remember(
 
 /** A recent copy with all its rescans ahead serves a repeat upload too, which then needs no copy of its own. */
 export function hasFreshCopy(
-  file: CacheEntry | undefined,
+  entry: CacheEntry | undefined,
   judgedUnder: string,
   retentionMs: number,
   now: number,
 ): boolean {
-  const retained = file?.retained;
+  const retained = entry?.retained;
   if (!retained || retained.judgedUnder < judgedUnder || retained.rescansLeft < LIMITS.rescansPerFile)
     return false;
   return retained.until - now >= retentionMs * 0.95;
 }
 
 export function retain(
-  file: CacheEntry,
+  entry: CacheEntry,
   copy: { scanId: string; judgedUnder: string },
   retentionMs: number,
   now: number,
 ): CacheEntry {
-  if (hasFreshCopy(file, copy.judgedUnder, retentionMs, now)) return file;
-  return { ...file, retained: { ...copy, until: now + retentionMs, rescansLeft: LIMITS.rescansPerFile } };
+  if (hasFreshCopy(entry, copy.judgedUnder, retentionMs, now)) return entry;
+  return { ...entry, retained: { ...copy, until: now + retentionMs, rescansLeft: LIMITS.rescansPerFile } };
 }

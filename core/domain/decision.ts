@@ -1,8 +1,8 @@
 import type { Action } from '../contract/conditions';
+import { failureOf } from '../contract/gaps';
 import { LIMITS } from '../contract/limits';
 import { limitList } from '../contract/lists';
 import type { Decision, DecisionReason, Policy } from '../contract/policy';
-import { allFailures, allFindings, allGaps } from './observations';
 import { actionFor, allowsType, gapRuling, isListed } from './policy-rules';
 import {
   findingPhrase,
@@ -12,6 +12,7 @@ import {
   typePhrase,
   uncheckedPhrase,
 } from './reason-wording';
+import { findingsOf, gapsOf } from './report';
 import { type ScanRecord, type ScanResult, shownAnalyses } from './scan';
 import { scanTraits } from './scan-traits';
 
@@ -50,10 +51,14 @@ function rulingsOn(policy: Policy, file: DecidedFile, result: DecidedResult): Ru
     path,
     phrase,
   });
-  const failures = allFailures(analyses);
+  const gaps = gapsOf(analyses);
+  // All count, or else a locked member, which a policy may only review, would hide the bomb beside it.
+  const failures = result.failure
+    ? [{ reason: result.failure, path: [] }]
+    : gaps.flatMap((gap) => (gap.fails ? { reason: failureOf(gap), path: gap.path } : []));
   const failed = new Set(failures.map(({ reason, path }) => JSON.stringify([reason, path])));
   return [
-    ...allFindings(analyses).map(({ kind, name, path }) =>
+    ...findingsOf(analyses).map(({ kind, name, path = [] }) =>
       ruling(kind, name, path, findingPhrase(kind, name)),
     ),
     ...fileRulings(policy, file, result),
@@ -65,7 +70,7 @@ function rulingsOn(policy: Policy, file: DecidedFile, result: DecidedResult): Ru
       // Not one byte of it was read, so there is nothing to review.
       ...(file.source?.kind === 'bucket' && result.failure && { action: 'block' as const }),
     })),
-    ...allGaps(analyses).flatMap((gap) => {
+    ...gaps.flatMap((gap) => {
       const { isNamed, ...rest } = gapRuling(policy, gap);
       const repeatsFailure = !isNamed && failed.has(JSON.stringify([gap.reason, gap.path]));
       return repeatsFailure ? [] : { ...rest, path: gap.path, phrase: uncheckedPhrase(gap.reason) };

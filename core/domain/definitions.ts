@@ -52,11 +52,13 @@ export const updaterStateSchema = z.object({
   lastRun: z.object({ at: z.iso.datetime(), problem: z.string().optional() }).optional(),
 });
 
-/** The definitions function's event. With neither field, it asks the mirror. */
+/** The definitions function's event. Without `importFiles`, it asks the mirror. */
 export const updateRequestSchema = z.object({
   importFiles: z.array(storedFileSchema).optional(),
   /** From the frequent schedule: ask the mirror only if `isEarlyRetryDue`. */
   earlyRetry: z.boolean().optional(),
+  /** The caller waits for the outcome, and repeats a run that is deferred. */
+  isAwaited: z.boolean().optional(),
 });
 
 export const updateOutcomeSchema = z.object({
@@ -64,6 +66,7 @@ export const updateOutcomeSchema = z.object({
   /** The set in use after the run. */
   manifest: manifestSchema.optional(),
   problem: z.string().optional(),
+  isDeferred: z.boolean().optional(),
 });
 
 export type StoredFile = z.infer<typeof storedFileSchema>;

@@ -1,8 +1,8 @@
 // A result in the words of GuardDuty Malware Protection for S3.
 import type { Decision } from '../contract/policy';
 import type { FailureReason } from '../contract/vocabulary';
+import { namesOf } from './report';
 import { judgeResult, type ScanResult, shownAnalyses } from './scan';
-import { signaturesOf } from './verdict';
 
 const SCAN_STATUS = {
   NO_THREATS_FOUND: 'COMPLETED',
@@ -25,7 +25,7 @@ const SKIPS: Partial<Record<FailureReason, [Status, string]>> = {
 
 /** GuardDuty has no word for what a policy refuses. That is `FAILED`, which consumers do not let through. */
 export function guardDutyResult(result: ScanResult, { action }: Decision) {
-  const signatures = signaturesOf(shownAnalyses(result).virus);
+  const signatures = namesOf(shownAnalyses(result).virus.findings, 'malware');
   const { reason } = judgeResult(result);
   const skip = reason ? SKIPS[reason] : undefined;
   const status: Status =

@@ -22,6 +22,9 @@ export const guardedObjectSchema = z.object({
   retries: z.int().optional(),
   retryAt: z.int().optional(),
 
+  /** S3 denied the scanner the object. The guard function finds out whether it is there, and ends the scan. */
+  wasDenied: z.boolean().optional(),
+
   tagOwed: z.boolean().optional(),
   /** Rises whenever the tag becomes owed, so that a request made during a write is not lost. */
   tagRequests: z.int().optional(),

@@ -1,18 +1,17 @@
 // Most scans never change, so a record stores a history only once there is more to say than that it ended.
 import { LIMITS } from '../contract/limits';
 import type { CacheEntry } from './cache-entry';
+import { definitionsVersionOf } from './detection';
 import { isRemoval, type Override } from './overrides';
+import { conditionOf, findingsOf } from './report';
 import { type HistoryItem, judgeResult, type ScanRecord, type ScanResult } from './scan';
-import { findingsOf, NO_FINDINGS } from './verdict';
 
 const verdictOf = (result: ScanResult) => judgeResult(result).verdict;
 
 /** Those of the scan's own findings that an operator has dismissed. */
 export function dismissedNames({ analyses, dismissed }: ScanResult): string[] {
-  const names: string[] = Object.values(dismissed).flat();
-  return Object.values(findingsOf(analyses))
-    .flat()
-    .filter((name) => names.includes(name));
+  const findings = findingsOf(analyses).filter((finding) => dismissed.includes(conditionOf(finding)));
+  return [...new Set(findings.map(({ name }) => name))];
 }
 
 /** A version is a ULID, whose first ten characters are the time of publishing. */
@@ -39,14 +38,14 @@ function derivedHistory(result: ScanResult, file: CacheEntry | undefined): Histo
   const override = file?.overrides.findLast((each) => !isRemoval(each));
   const isOverridden = dismissedNames(result).length > 0;
   const isInherited = override !== undefined && override.at <= completedAt;
-  let before = isInherited ? result : { ...result, dismissed: NO_FINDINGS };
+  let before = isInherited ? result : { ...result, dismissed: [] };
 
   const later: HistoryItem[] = [];
-  if (virus.status === 'done' && virus.signatures.length > 0) {
-    const at = publishedAt(virus.definitions.version);
+  if (virus.findings.length > 0) {
+    const at = publishedAt(definitionsVersionOf(virus));
     if (at > completedAt) {
       later.push({ at, event: 'rescanned', verdict: verdictOf(before) });
-      before = { ...before, analyses: { ...analyses, virus: { ...virus, signatures: [] } } };
+      before = { ...before, analyses: { ...analyses, virus: { ...virus, findings: [] } } };
     }
   }
   if (isOverridden)
@@ -69,13 +68,32 @@ export function historyOf({ history, result, source }: ScanRecord, file?: CacheE
 /** An override that came before the scan is in its history, but has changed nothing since it ended. */
 export function isRevised(scan: ScanRecord): boolean {
   const [first, ...later] = historyOf(scan);
-  return later.some(({ at, verdict }) => at !== first?.at || verdict !== first.verdict);
+  return later.some(
+    ({ at, event, verdict }) =>
+      event !== 'rescan_abandoned' && (at !== first?.at || verdict !== first.verdict),
+  );
 }
 
 /** For a scan that is about to end with this result. Undefined unless an earlier override applies to it. */
 export function firstHistory(result: ScanResult, file: CacheEntry): HistoryItem[] | undefined {
   if (dismissedNames(result).length === 0) return undefined;
   return [completed(result), overrideItem(file.overrides.at(-1), result, result.completedAt)];
+}
+
+/** Whether the scan's verdict would have been checked by a rescan that was given up, and does not say so yet. */
+function lacksAbandonedRescan(
+  result: ScanResult,
+  history: HistoryItem[],
+  { abandonedRescan }: CacheEntry,
+): boolean {
+  const { virus } = result.analyses;
+  return (
+    abandonedRescan !== undefined &&
+    virus.status === 'done' &&
+    result.completedAt <= abandonedRescan.at &&
+    definitionsVersionOf(virus) <= abandonedRescan.judgedUnder &&
+    !history.some(({ event }) => event === 'rescan_abandoned')
+  );
 }
 
 /** The scan's history once its result has become `result`. The same array, or still none, if there is no news. */
@@ -87,16 +105,27 @@ export function revisedHistory(
 ): HistoryItem[] | undefined {
   const known = historyOf(scan, file);
   const at = Math.max(now, (known.at(-1)?.at ?? 0) + 1);
-  const afterOverride = { ...previous, dismissed: result.dismissed };
+  const afterRescan = { ...result, dismissed: previous.dismissed };
   const news: HistoryItem[] = [];
-  if (dismissedNames(afterOverride).join() !== dismissedNames(previous).join())
-    news.push(overrideItem(file.overrides.at(-1), afterOverride, at));
+  // An override waits for its rescan, so that comes first.
   if (result.analyses.virus !== previous.analyses.virus)
-    news.push({ at, event: 'rescanned', verdict: verdictOf(result) });
+    news.push({ at, event: 'rescanned', verdict: verdictOf(afterRescan) });
+  if (dismissedNames(afterRescan).join() !== dismissedNames(result).join())
+    news.push(overrideItem(file.overrides.at(-1), result, at));
+  if (lacksAbandonedRescan(result, known, file))
+    news.push({ at, event: 'rescan_abandoned', verdict: verdictOf(result) });
 
   const isForgotten = ({ reason, overrideAt }: HistoryItem) =>
     reason !== undefined && file.overrides.some((each) => each.at === overrideAt && each.reason === '');
   if (news.length === 0 && !known.some(isForgotten)) return scan.history;
-  const all = [...known.map((item) => (isForgotten(item) ? { ...item, reason: undefined } : item)), ...news];
+  return withEvents(
+    known.map((item) => (isForgotten(item) ? { ...item, reason: undefined } : item)),
+    news,
+  );
+}
+
+/** Keeps the first entry and the latest. */
+export function withEvents(history: HistoryItem[], news: HistoryItem[]): HistoryItem[] {
+  const all = [...history, ...news];
   return all.filter((_, index) => index === 0 || index > all.length - LIMITS.historyEntries);
 }

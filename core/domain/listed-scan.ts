@@ -2,7 +2,7 @@ import type { ListedScan } from '../contract/scan-list';
 import { ANALYSIS_NAMES, type ScanStatus } from '../contract/vocabulary';
 import { decisionOf } from './decision';
 import { dismissedNames, isRevised } from './history';
-import { allGaps } from './observations';
+import { gapsOf } from './report';
 import { judgeResult, type ScanRecord, shownAnalyses } from './scan';
 import { sourceOf } from './scan-details';
 import { findingKindsOf, webhookStatusOf } from './scan-flags';
@@ -32,6 +32,6 @@ export function listedScan(scan: ScanRecord): ListedScan {
     reason: judgement?.reason ?? null,
     finding_kinds: result ? findingKindsOf(result) : [],
     checked: ANALYSIS_NAMES.filter((name) => analyses?.[name].status === 'done'),
-    has_gaps: analyses && result.partsTotal !== undefined ? allGaps(analyses).length > 0 : null,
+    has_gaps: analyses && result.partsTotal !== undefined ? gapsOf(analyses).length > 0 : null,
   };
 }

@@ -1,5 +1,6 @@
 // What a guarded object is owed once its scan has ended. Each transition is pure, and safe to repeat.
 import type { GuardedObject, ObjectEvent, ObjectVersion, Tagging } from './guarded-object';
+import { outagesOf } from './report';
 import type { ScanRecord, ScanResult } from './scan';
 import { checkDelayMs, DAY_MS, MINUTE_MS } from './time';
 
@@ -22,12 +23,7 @@ const changeObject = (scan: ScanRecord, change: Partial<GuardedObject>): ScanRec
   scan.object ? { ...scan, object: { ...scan.object, ...change } } : scan;
 
 const metOutage = ({ failure, analyses }: ScanResult): boolean =>
-  failure === 'internal_error' ||
-  Object.values(analyses).some(
-    (analysis) =>
-      (analysis.status === 'failed' && analysis.reason === 'engine_unavailable') ||
-      analysis.gaps?.some(({ reason }) => reason === 'engine_unavailable'),
-  );
+  failure === 'internal_error' || outagesOf(analyses).length > 0;
 
 /** Whether the result says something about the service, a permission or a storage class, and not about the bytes. */
 export const mayEndOtherwise = (result: ScanResult): boolean =>

@@ -32,9 +32,15 @@ export const sameTags = (first: Tags, second: Tags): boolean =>
 export const ourTags = (present: Tags, guardDutyCompatible: boolean): Tags =>
   new Map([...present].filter(([key]) => isOurs(key, guardDutyCompatible)));
 
-/** The object's other tags with ours. Where ours do not all fit, none stays: one that is left may be forged. */
+export const hasThreatTag = (tags: Tags): boolean => tags.get(TAG_KEYS.guardDuty) === 'THREATS_FOUND';
+
+/**
+ * The object's other tags with ours. Where ours do not all fit, none stays: one that is left may be forged.
+ * A threat is only ever replaced, and never just taken away.
+ */
 export function mergeTags(present: Tags, ours: Tags, guardDutyCompatible: boolean) {
   const others = [...present].filter(([key]) => !isOurs(key, guardDutyCompatible));
+  const threat = [...present].filter((tag) => hasThreatTag(new Map([tag])));
   const hasRoom = others.length + ours.size <= MAX_TAGS;
-  return { hasRoom, tags: new Map(hasRoom ? [...others, ...ours] : others) as Tags };
+  return { hasRoom, tags: new Map([...others, ...threat, ...(hasRoom ? ours : [])]) as Tags };
 }

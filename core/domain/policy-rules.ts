@@ -1,9 +1,14 @@
 // What a policy says about one finding, trait, failure, gap or type.
-import { type Action, type ConditionKind, POLICY_LISTS, splitCondition } from '../contract/conditions';
-import { ANALYSIS_OF } from '../contract/findable-conditions';
+import {
+  type Action,
+  CONDITION_NAMES,
+  type ConditionKind,
+  type KnownCondition,
+  POLICY_LISTS,
+  splitCondition,
+} from '../contract/conditions';
 import type { Gap } from '../contract/findings';
 import type { Policy } from '../contract/policy';
-import { type AnalysisName, FINDING_KINDS } from '../contract/vocabulary';
 
 const BLOCKED_BY_DEFAULT: ConditionKind[] = ['malware', 'nsfw', 'toxic', 'failed'];
 
@@ -24,24 +29,22 @@ export function actionFor(policy: Policy, kind: Exclude<ConditionKind, 'gap'>, n
   return kind === 'failed' && action === 'allow' ? 'review' : action;
 }
 
-/** Whether the policy would block or review anything that this analysis finds. */
-function reliesOn(policy: Policy, analysis: AnalysisName): boolean {
-  const named = [...(policy.block ?? []), ...(policy.review ?? [])].map((each) => splitCondition(each)[0]);
-  return FINDING_KINDS.some(
-    (kind) =>
-      ANALYSIS_OF[kind] === analysis && (kindAction(policy, kind) !== 'allow' || named.includes(kind)),
-  );
+/** Whether the policy would block or review anything that meets this condition. */
+function wouldHold(policy: Policy, condition: KnownCondition): boolean {
+  const [kind, name] = splitCondition(condition) as [Exclude<ConditionKind, 'gap'>, string?];
+  const names: readonly string[] = name === undefined ? CONDITION_NAMES[kind] : [name];
+  return names.some((each) => actionFor(policy, kind, each) !== 'allow');
 }
 
-/** Traits come from the same walk as the malware scan's parts, so a `virus` gap stands for unseen traits too. */
-export function gapRuling(policy: Policy, { analysis, reason }: Gap) {
+export function gapRuling(policy: Policy, { analysis, reason, affects }: Omit<Gap, 'path'>) {
   const byReason = `gap:${reason}`;
   for (const listed of [byReason, `gap:${analysis}`, 'gap']) {
     const action = listedAction(policy, listed);
     if (action && !(action === 'allow' && analysis === 'virus'))
       return { action, condition: listed === 'gap' ? byReason : listed, isNamed: true };
   }
-  const action: Action = analysis === 'virus' || reliesOn(policy, analysis) ? 'review' : 'allow';
+  const matters = analysis === 'virus' || affects.some((condition) => wouldHold(policy, condition));
+  const action: Action = matters ? 'review' : 'allow';
   return { action, condition: byReason, isNamed: false };
 }
 

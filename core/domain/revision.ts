@@ -1,70 +1,11 @@
-import type { VirusAnalysis } from '../contract/analysis';
-import { LIMITS } from '../contract/limits';
-import { type CacheEntry, definitionsVersionOf, isInfected, rememberVirus } from './cache-entry';
+// How an ended scan follows what becomes known about its bytes.
+import type { CacheEntry } from './cache-entry';
 import { decisionOf } from './decision';
+import { definitionsVersionOf, isInfected, withMatchesOf } from './detection';
 import { revisedHistory } from './history';
 import { oweUpdate } from './object-states';
 import { judgeResult, type ScanRecord, type ScanResult } from './scan';
-import { checkDelayMs, earliest, SECOND_MS } from './time';
 import { queueEvent } from './webhook-events';
-
-/** The definitions that a file was judged under, while newer ones could still change its verdict. */
-export function watchedVersion(file: CacheEntry): string | undefined {
-  const { retained } = file;
-  if (!retained || retained.rescan || retained.rescansLeft === 0 || isInfected(file.virus, file))
-    return undefined;
-  return retained.judgedUnder;
-}
-
-export const fileDueAt = (file: CacheEntry): number | undefined =>
-  earliest(file.revisionOwedAt, file.retained?.rescan?.checkAt);
-
-export const forgetCopy = (file: CacheEntry): CacheEntry =>
-  file.retained ? { ...file, retained: undefined } : file;
-
-/** Owes the file a rescan under this version, if it is still kept and was judged under an older one. */
-export function oweRescan(file: CacheEntry, version: string | undefined, now: number): CacheEntry {
-  const { retained } = file;
-  if (!retained) return file;
-  if (retained.until <= now) return forgetCopy(file);
-  if (!retained.rescan && !(version && (watchedVersion(file) ?? version) < version)) return file;
-  // A change of definitions queues every retained file at once, so the backlog gets longer to clear.
-  const checks = (retained.rescan?.checks ?? 1) + 1;
-  return { ...file, retained: { ...retained, rescan: { checks, checkAt: now + checkDelayMs(checks) } } };
-}
-
-export interface RescanLimits {
-  /** What a rescan is charged before it starts, because one that crashes the scanner cannot report its time. */
-  longestMs: number;
-  /** Without it, a file that keeps failing its rescan would be tried again for as long as it is kept. */
-  budgetMs: number;
-}
-
-export const RESCAN_LIMITS = {
-  upload: { longestMs: LIMITS.scannerTimeoutSeconds * SECOND_MS, budgetMs: 600 * SECOND_MS },
-  object: { longestMs: LIMITS.objectScannerTimeoutSeconds * SECOND_MS, budgetMs: 2000 * SECOND_MS },
-} satisfies Record<string, RescanLimits>;
-
-export function chargeRescan(file: CacheEntry, ms: number, { budgetMs }: RescanLimits): CacheEntry {
-  const { retained } = file;
-  if (!retained) return file;
-  const spentMs = Math.max((retained.spentMs ?? 0) + ms, 0);
-  return spentMs > budgetMs ? forgetCopy(file) : { ...file, retained: { ...retained, spentMs } };
-}
-
-export function recordRescan(
-  file: CacheEntry,
-  virus: VirusAnalysis,
-  version: string,
-  now: number,
-): CacheEntry {
-  const remembered = rememberVirus(file, virus, now);
-  const { retained } = remembered;
-  if (!retained) return remembered;
-  if (retained.judgedUnder >= version) return { ...remembered, retained: { ...retained, rescan: undefined } };
-  const rescansLeft = retained.rescansLeft - 1;
-  return { ...remembered, retained: { ...retained, judgedUnder: version, rescansLeft, rescan: undefined } };
-}
 
 /** A writer that read the file's entry before its latest override, or its removal, must not undo that. */
 function withOverrides(result: ScanResult, { overrides, dismissed }: CacheEntry): ScanResult {
@@ -73,33 +14,35 @@ function withOverrides(result: ScanResult, { overrides, dismissed }: CacheEntry)
 }
 
 /** A result with what has become known about its bytes. Only an override ever takes a finding away. */
-export function revisedResult(known: ScanResult, file: CacheEntry): ScanResult {
-  const result = withOverrides(known, file);
-  const { dismissed } = result;
-  const { virus } = result.analyses;
-  const { detection } = file;
-  const [judgedUnder = '', detectedUnder = ''] = [virus, detection].map(definitionsVersionOf);
-  // Under the same definitions, a newer release may see more or less than an older one did. The latest result counts.
-  const isLater =
-    judgedUnder < detectedUnder || (judgedUnder === detectedUnder && isInfected(file.virus, { dismissed }));
+export function revisedResult(known: ScanResult, entry: CacheEntry): ScanResult {
+  const result = withOverrides(known, entry);
+  const { dismissed, analyses } = result;
+  const { virus } = analyses;
+  const { detection } = entry;
+  // Only a whole scan under later definitions shows that a signature has been withdrawn.
+  const isUnfinished = virus.gaps.some(({ fails, transient }) => fails || transient);
   const isOvertaken =
-    detection &&
+    detection?.status === 'done' &&
     virus.status !== 'skipped' &&
-    isInfected(detection, { dismissed }) &&
-    !isInfected(virus, { dismissed }) &&
-    (virus.status === 'failed' || isLater);
-  return isOvertaken ? { ...result, analyses: { ...result.analyses, virus: detection } } : result;
+    isInfected(detection, dismissed) &&
+    !isInfected(virus, dismissed) &&
+    (isUnfinished || definitionsVersionOf(virus) <= definitionsVersionOf(detection));
+  return isOvertaken
+    ? { ...result, analyses: { ...analyses, virus: withMatchesOf(detection, virus) } }
+    : result;
 }
 
 /** What a caller acts on, as text to compare. When it changes, the caller is told. */
 export const outcomeOf = (scan: ScanRecord, result: ScanResult): string =>
   JSON.stringify([judgeResult(result).verdict, decisionOf(scan, result)]);
 
-export function revise(scan: ScanRecord, file: CacheEntry, now: number): ScanRecord {
-  const previous = scan.result;
-  if (!previous || previous.fileHash !== file.hash) return scan;
-  const result = revisedResult(previous, file);
-  const history = revisedHistory(scan, [previous, result], file, now);
+/** Gives an ended scan another result, and owes whoever acts on its outcome the news. */
+export function replaceResult(
+  scan: ScanRecord,
+  [previous, result]: [ScanResult, ScanResult],
+  history: ScanRecord['history'],
+  now: number,
+): ScanRecord {
   if (result === previous && history === scan.history) return scan;
   if (outcomeOf(scan, result) === outcomeOf(scan, previous)) return { ...scan, result, history };
   const previousVerdict = judgeResult(previous).verdict;
@@ -109,4 +52,11 @@ export function revise(scan: ScanRecord, file: CacheEntry, now: number): ScanRec
   );
   const revised = oweUpdate({ ...scan, result, history, events }, now);
   return queueEvent(revised, { type: 'scan.verdict_updated', previousVerdict }, now);
+}
+
+export function revise(scan: ScanRecord, entry: CacheEntry, now: number): ScanRecord {
+  const previous = scan.result;
+  if (!previous || previous.fileHash !== entry.hash) return scan;
+  const results: [ScanResult, ScanResult] = [previous, revisedResult(previous, entry)];
+  return replaceResult(scan, results, revisedHistory(scan, results, entry, now), now);
 }

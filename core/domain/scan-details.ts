@@ -1,67 +1,78 @@
-import type { Analyses } from '../contract/analysis';
+import type { Analyses, Analysis } from '../contract/analysis';
 import type { ScanDetails } from '../contract/details';
+import type { Finding, Gap } from '../contract/findings';
+import { gapKind } from '../contract/gaps';
 import { findingKinds, limitList } from '../contract/lists';
 import { withoutSecrets } from './addresses';
 import { historyOf } from './history';
-import { allGaps } from './observations';
+import { findingsOf, gapsOf, namesOf } from './report';
 import { judgeResult, owedEvent, type ScanRecord, type ScanResult, shownAnalyses } from './scan';
 import { scanTraits } from './scan-traits';
 import { isoTime } from './time';
-import { signaturesOf } from './verdict';
 
-type Analysis = Analyses[keyof Analyses];
-
-function isComplete({ status, gaps, ...rest }: Analysis): boolean | null {
+/** `hasLists` is false where the scan recorded no gaps at all. */
+function isComplete({ status, gaps, ...rest }: Analysis, hasLists: boolean): boolean | null {
   const isOff = 'reason' in rest && (rest.reason === 'not_selected' || rest.reason === 'engine_off');
-  if (status === 'failed' || isOff) return false;
-  return gaps ? gaps.length === 0 : null;
+  if (status === 'failed' || isOff || gaps.length > 0) return false;
+  return hasLists || null;
 }
 
-function outline(analysis: Analysis) {
-  const shared = { status: analysis.status, complete: isComplete(analysis) };
-  if (analysis.status === 'skipped') return { ...shared, reason: analysis.reason, engine: null, notes: [] };
-  const reason = analysis.status === 'failed' ? analysis.reason : null;
-  return { ...shared, reason, engine: analysis.engine, notes: analysis.notes ?? [] };
+function outline(analysis: Analysis, hasLists: boolean) {
+  return {
+    status: analysis.status,
+    complete: isComplete(analysis, hasLists),
+    reason: analysis.status === 'done' ? null : analysis.reason,
+    engine: analysis.status === 'skipped' ? null : analysis.engine,
+    notes: analysis.notes ?? [],
+  };
 }
 
 /** Each analysis keeps lists of its own, so that it can be cached alone. */
-function describeParts(
-  result: ScanResult | undefined,
-): Pick<ScanDetails, 'parts_total' | 'findings' | 'gaps'> {
-  if (result?.partsTotal === undefined) return { parts_total: null, findings: null, gaps: null };
-  const analyses = shownAnalyses(result);
-  const findings = Object.values(analyses).flatMap(
-    (analysis) => (analysis.status === 'done' && analysis.findings) || [],
+export function describeLists(analyses: Analyses): { findings: Finding[]; gaps: Gap[] } {
+  const placed = findingsOf(analyses).flatMap(({ kind, name, path, count }) =>
+    path ? { kind, name, path, count } : [],
   );
-  // A detection that the first release rewrote during a deploy has lost its paths.
-  const lostPaths = analyses.virus.status === 'done' && !analyses.virus.findings;
+  const gaps = gapsOf(analyses).map(({ analysis, reason, path, affects }) => ({
+    analysis,
+    reason,
+    path,
+    affects,
+  }));
   return {
-    parts_total: result.partsTotal,
-    findings: lostPaths ? null : limitList(findings, findingKinds(), (finding) => finding),
+    findings: limitList(placed, findingKinds(), (finding) => finding),
     gaps: limitList(
-      allGaps(analyses),
-      ({ analysis, reason }) => `${analysis} ${reason}`,
+      gaps,
+      (gap) => `${gap.analysis} ${gapKind(gap)}`,
       (gap) => gap,
     ),
   };
 }
 
-function describeAnalyses({ virus, nsfw, text }: Analyses): ScanDetails['analyses'] {
+const describeParts = (
+  result: ScanResult | undefined,
+): Pick<ScanDetails, 'parts_total' | 'findings' | 'gaps'> =>
+  result?.partsTotal === undefined
+    ? { parts_total: null, findings: null, gaps: null }
+    : { parts_total: result.partsTotal, ...describeLists(shownAnalyses(result)) };
+
+function describeAnalyses(result: ScanResult): ScanDetails['analyses'] {
+  const { virus, nsfw, text } = shownAnalyses(result);
+  const hasLists = result.partsTotal !== undefined;
   const definitions = virus.status === 'skipped' ? undefined : virus.definitions;
   return {
     virus: {
-      ...outline(virus),
+      ...outline(virus, hasLists),
       definitions_version: definitions?.version ?? null,
       definitions_date: definitions?.date ?? null,
-      signatures: signaturesOf(virus),
+      signatures: namesOf(virus.findings, 'malware'),
     },
     nsfw: {
-      ...outline(nsfw),
+      ...outline(nsfw, hasLists),
       frames_analysed: nsfw.status === 'done' ? nsfw.framesAnalysed : 0,
       frames_total: nsfw.status === 'done' ? nsfw.framesTotal : 0,
     },
     text: {
-      ...outline(text),
+      ...outline(text, hasLists),
       characters_read: text.status === 'done' ? text.charactersRead : 0,
       characters_sent: text.status === 'done' ? text.charactersSent : 0,
       language: text.status === 'done' ? (text.language ?? null) : null,
@@ -124,6 +135,6 @@ export function scanDetails(
       verdict,
       reason,
     })),
-    analyses: result ? describeAnalyses(shownAnalyses(result)) : null,
+    analyses: result ? describeAnalyses(result) : null,
   };
 }

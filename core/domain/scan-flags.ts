@@ -1,9 +1,9 @@
 // What makes a scan need attention. Few scans have a flag, so each flag can have an index of its own.
 import type { FindingKind, WebhookStatus } from '../contract/vocabulary';
-import { FINDING_KINDS, isSecretType } from '../contract/vocabulary';
+import { FINDING_KINDS } from '../contract/vocabulary';
 import { decisionOf } from './decision';
+import { findingsOf } from './report';
 import { judgeResult, type ScanRecord, type ScanResult, shownAnalyses } from './scan';
-import { findingsOf } from './verdict';
 
 /** Those that are usually rarest come first, and a search with several reads the index of the first. */
 export const FLAGS = [
@@ -22,23 +22,8 @@ export const FLAGS = [
 export type Flag = (typeof FLAGS)[number];
 
 export function findingKindsOf(result: ScanResult): FindingKind[] {
-  const analyses = shownAnalyses(result);
-  const { signatures, categories, toxicLabels } = findingsOf(analyses);
-  const { text } = analyses;
-  // Format 1 has only the entities.
-  const pii =
-    text.status === 'done'
-      ? [...Object.keys(text.piiCounts ?? {}), ...text.pii.entities.map(({ type }) => type)]
-      : [];
-  const findings = (text.status === 'done' && text.findings) || [];
-  const names = {
-    malware: signatures,
-    nsfw: categories,
-    toxic: toxicLabels,
-    pii,
-    secret: [...pii, ...findings.map(({ name }) => name)].filter(isSecretType),
-  };
-  return FINDING_KINDS.filter((kind) => names[kind].length > 0);
+  const findings = findingsOf(shownAnalyses(result));
+  return FINDING_KINDS.filter((kind) => findings.some((finding) => finding.kind === kind));
 }
 
 /** A later delivery does not hide an earlier event that failed. */

@@ -1,19 +1,22 @@
 import type { DoneTextAnalysis, ImageAnalysis, TextAnalysis, VirusAnalysis } from '../contract/analysis';
 import type { NsfwResult, TextResult, VirusResult } from '../contract/findings';
+import { IMAGE_CATEGORIES, TOXIC_LABELS } from '../contract/vocabulary';
 import { decisionOf } from './decision';
+import { namesOf } from './report';
 import { judgeResult, type ScanEvent, type ScanRecord, type ScanResult, shownAnalyses } from './scan';
 import { scanDetails } from './scan-details';
 import { isoTime } from './time';
-import { signaturesOf } from './verdict';
 
 function virusResult(virus: VirusAnalysis): VirusResult {
-  const signature = signaturesOf(virus)[0] ?? null;
+  const signature = virus.findings[0]?.name ?? null;
   return { clean: virus.status !== 'failed' && signature === null, signature };
 }
 
-function nsfwResult(nsfw: ImageAnalysis): NsfwResult {
+export function nsfwResult(nsfw: ImageAnalysis): NsfwResult {
   if (nsfw.status !== 'done') return { clean: nsfw.status === 'skipped', categories: [], confidence: 0 };
-  return { clean: nsfw.categories.length === 0, categories: nsfw.categories, confidence: nsfw.confidence };
+  const found = namesOf(nsfw.findings, 'nsfw');
+  const categories = IMAGE_CATEGORIES.filter((category) => found.includes(category));
+  return { clean: categories.length === 0, categories, confidence: nsfw.confidence };
 }
 
 const FAILED_TEXT: TextResult = {
@@ -23,12 +26,11 @@ const FAILED_TEXT: TextResult = {
   sentiment: { dominant: 'NEUTRAL', scores: { positive: 0, negative: 0, neutral: 0, mixed: 0 } },
 };
 
-export const doneTextResult = ({ toxic, pii, sentiment }: DoneTextAnalysis): TextResult => ({
-  clean: toxic.labels.length === 0,
-  toxic,
-  pii,
-  sentiment,
-});
+export function doneTextResult({ findings, toxicity, pii, sentiment }: DoneTextAnalysis): TextResult {
+  const found = namesOf(findings, 'toxic');
+  const labels = TOXIC_LABELS.filter((label) => found.includes(label));
+  return { clean: labels.length === 0, toxic: { labels, maxScore: toxicity }, pii, sentiment };
+}
 
 function textResult(text: TextAnalysis): TextResult | undefined {
   if (text.status === 'done') return doneTextResult(text);

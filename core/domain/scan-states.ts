@@ -2,11 +2,10 @@
 
 import { failed, skipped } from '../contract/analysis';
 import { LIMITS } from '../contract/limits';
-import type { ScanFailure } from '../contract/vocabulary';
+import type { AnalysisName, ScanFailure } from '../contract/vocabulary';
 import { oweResult } from './object-states';
 import { isUnderway, type ScanRecord, type ScanResult } from './scan';
 import { checkDelayMs, SECOND_MS } from './time';
-import { NO_FINDINGS } from './verdict';
 import { queueEvent } from './webhook-events';
 
 export const LEASE_MS = 30 * SECOND_MS;
@@ -48,8 +47,8 @@ export const needsFetch = (scan: ScanRecord): boolean => scan.mode === 'url' && 
 
 /** Starting work is the only thing that uses up an attempt. */
 export function startAttempt(scan: ScanRecord, work: 'fetch' | 'scan'): ScanRecord | undefined {
-  if (!isUnderway(scan) || scan.attempts >= MAX_ATTEMPTS || needsFetch(scan) !== (work === 'fetch'))
-    return undefined;
+  const hasWork = isUnderway(scan) && !scan.object?.wasDenied && needsFetch(scan) === (work === 'fetch');
+  if (!hasWork || scan.attempts >= MAX_ATTEMPTS) return undefined;
   return { ...scan, attempts: scan.attempts + 1, status: work === 'scan' ? 'scanning' : scan.status };
 }
 
@@ -62,6 +61,14 @@ export function handOverToBulk(scan: ScanRecord, now: number): ScanRecord {
   if (scan.isHeavy || !isUnderway(scan)) return scan;
   const attempts = Math.max(scan.attempts - 1, 0);
   return { ...scan, isHeavy: true, attempts, lease: undefined, checkAt: now + checkDelayMs(0) };
+}
+
+/** With an attempt to spare, so that the sweeper repeats the message and does not end the scan. */
+export function handOverToGuard(scan: ScanRecord, now: number): ScanRecord {
+  if (!scan.object || !isUnderway(scan)) return scan;
+  const attempts = Math.min(scan.attempts, MAX_ATTEMPTS - 1);
+  const object = { ...scan.object, wasDenied: true };
+  return { ...scan, object, attempts, lease: undefined, checkAt: now + checkDelayMs(0) };
 }
 
 /** Gives the lease back for a later try, or undefined if there is to be none. Throttling gets its attempt back. */
@@ -91,15 +98,17 @@ export function failedResult(
   now: number,
   cause?: string,
 ): ScanResult {
-  const analysis = (type: 'virus' | 'nsfw') =>
-    scan.scanTypes.includes(type) ? failed(failure) : skipped('not_selected');
+  const analysis = (name: AnalysisName) =>
+    scan.scanTypes.includes(name === 'virus' ? name : 'nsfw')
+      ? failed(name, failure)
+      : skipped('not_selected');
   return {
     completedAt: now,
     fileHash: null,
     mediaType: null,
     cached: false,
-    analyses: { virus: analysis('virus'), nsfw: analysis('nsfw'), text: analysis('nsfw') },
-    dismissed: NO_FINDINGS,
+    analyses: { virus: analysis('virus'), nsfw: analysis('nsfw'), text: analysis('text') },
+    dismissed: [],
     failure,
     cause,
   };

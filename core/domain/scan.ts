@@ -11,8 +11,9 @@ import {
   WEBHOOK_EVENTS,
 } from '../contract/vocabulary';
 import { guardedObjectSchema } from './guarded-object';
+import { dismiss } from './report';
 import { earliest } from './time';
-import { dismiss, findingsSchema, type Judgement, judge } from './verdict';
+import { type Judgement, judge } from './verdict';
 
 const resultSchema = z.object({
   completedAt: z.int(),
@@ -27,7 +28,7 @@ const resultSchema = z.object({
   cached: z.boolean(),
   /** As the engines reported them: `dismissed` is applied on reading. */
   analyses: analysesSchema,
-  dismissed: findingsSchema,
+  dismissed: z.array(z.string()),
   /** The time of the latest override, or removal of one, that `dismissed` follows. */
   overridesAsOf: z.int().optional(),
   /** Set exactly when the status is `failed`. */
@@ -122,6 +123,7 @@ export const scanRecordSchema = z.object({
 
 export type ScanRecord = z.infer<typeof scanRecordSchema>;
 export type ScanResult = z.infer<typeof resultSchema>;
+export type EndedScan = ScanRecord & { result: ScanResult };
 export type ScanEvent = z.infer<typeof eventSchema>;
 export type HistoryItem = z.infer<typeof historyItemSchema>;
 export type DeliveryAttempt = z.infer<typeof attemptSchema>;

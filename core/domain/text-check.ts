@@ -2,9 +2,8 @@ import { type DoneTextAnalysis, skipped } from '../contract/analysis';
 import type { Policy } from '../contract/policy';
 import type { TextCheck } from '../contract/text';
 import { decide } from './decision';
-import { allGaps } from './observations';
+import { describeLists } from './scan-details';
 import { doneTextResult } from './scan-json';
-import { NO_FINDINGS } from './verdict';
 
 /** The answer of `/v1/text`. A policy judges the text as it would a plain text file of the same bytes. */
 export function textCheck(
@@ -13,15 +12,14 @@ export function textCheck(
   withDetails: boolean,
 ): TextCheck {
   const analyses = { virus: skipped('not_selected'), nsfw: skipped('not_selected'), text: analysis };
-  const result = { type: 'text', mediaType: 'text/plain', analyses, dismissed: NO_FINDINGS };
+  const result = { type: 'text', mediaType: 'text/plain', analyses, dismissed: [] };
   const text = doneTextResult(analysis);
   return {
     verdict: text.clean ? 'clean' : 'toxic',
     text,
     decision: policy && decide(policy, { filename: 'The message', sizeBytes }, result),
     ...(withDetails && {
-      findings: analysis.findings ?? [],
-      gaps: allGaps(analyses),
+      ...describeLists(analyses),
       language: analysis.language ?? null,
       engine: analysis.engine,
       model: analysis.model ?? null,

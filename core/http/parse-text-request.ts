@@ -1,6 +1,11 @@
 import * as z from 'zod';
 import { ERRORS, Refusal, TEXT_ERRORS } from '../contract/errors';
+import { whyUnfindable } from '../contract/findable-conditions';
+import { conditionSchema } from '../contract/findings';
 import { LIMITS } from '../contract/limits';
+import type { Redaction } from '../contract/on-request';
+import { quoted } from '../contract/parse-policy';
+import { suggestCondition } from '../contract/suggestions';
 import { textRequestSchema } from '../contract/text';
 import type { TextRequest } from '../use-cases/check-text';
 import { wellFormed } from '../use-cases/file-origin';
@@ -32,16 +37,32 @@ function parseFields(json: string): Record<string, unknown> {
   }
 }
 
+function parseRedaction(value: unknown, { content }: PolicySettings): Redaction {
+  if (value === undefined || value === null || typeof value === 'boolean') return value === true;
+  if (!Array.isArray(value) || value.length === 0 || !value.every((entry) => typeof entry === 'string'))
+    throw new Refusal(TEXT_ERRORS.invalidRedact);
+  return [...new Set(value)].map((entry) => {
+    const condition = conditionSchema.safeParse(entry).data;
+    if (!condition)
+      throw Refusal.badRequest(
+        `redact has the unknown condition ${quoted(entry)}. ${suggestCondition(entry)}`,
+      );
+    if (!/^(pii|secret)\b/.test(condition)) throw new Refusal(TEXT_ERRORS.invalidRedact);
+    const cause = whyUnfindable(condition, 'text', content);
+    if (cause) throw Refusal.badRequest(`redact has "${condition}", which nothing could find: ${cause}.`);
+    return condition;
+  });
+}
+
 export async function parseTextRequest(
   request: Request,
   settings: PolicySettings,
 ): Promise<TextRequest & { ignoredFields: string[] }> {
   const json = await readJson(request);
   const fields = parseFields(json);
-  const { text, redact = null } = fields;
+  const { text, redact } = fields;
   if (typeof text !== 'string') throw new Refusal(TEXT_ERRORS.missingText);
   if (Buffer.byteLength(text) > LIMITS.textRequestBytes) throw new Refusal(TEXT_ERRORS.textTooLarge);
-  if (redact !== null && typeof redact !== 'boolean') throw new Refusal(TEXT_ERRORS.invalidRedact);
   const { policy } = checkPolicy(
     fields.policy === undefined ? undefined : policyFromJson(json),
     'text',
@@ -50,7 +71,7 @@ export async function parseTextRequest(
   return {
     // Half a character would put every later offset, and so the redaction, out of place.
     text: wellFormed(text),
-    redact: redact === true,
+    redact: parseRedaction(redact, settings),
     policy,
     ignoredFields: unknownAmong(Object.keys(fields), textRequestSchema),
   };

@@ -1,8 +1,8 @@
 import { type CacheEntry, cacheEntrySchema, type FileIdentity } from '../domain/cache-entry';
-import { hasOverride } from '../domain/overrides';
-import { fileDueAt, watchedVersion } from '../domain/revision';
+import { entryDueAt, watchedVersion } from '../domain/rescan-states';
 import { isoTime } from '../domain/time';
-import { DUE_INDEX, KEY_PREFIXES, LIST_INDEX } from '../wiring/table-layout';
+import { upgradeCacheEntry } from '../upgrade/cache-entry';
+import { CACHE_ENTRY_FORMAT, DUE_INDEX, KEY_PREFIXES, LIST_INDEX } from '../wiring/table-layout';
 import { expiryAttribute, Records } from './records';
 import type { IdRange } from './scan-ids';
 import { EXPIRY_SLACK_MS } from './scan-index';
@@ -37,20 +37,25 @@ async function* identities(keys: AsyncIterable<string>): AsyncGenerator<FileIden
   }
 }
 
+function layOut(entry: CacheEntry) {
+  const version = watchedVersion(entry);
+  return {
+    ...keyOf(entry),
+    // An override holds for good.
+    ...(entry.dismissed.length === 0 && expiryAttribute(entry.expiresAt)),
+    ...dueAttributes('files', entry.hash, entryDueAt(entry)),
+    ...(version && { [LIST_INDEX.partition]: shardOf('judged', entry.hash), [LIST_INDEX.sort]: version }),
+  };
+}
+
 /** A file's partition holds its record, a link to each scan of it, and the paid answers about it. */
 export class CacheStore {
   private readonly records: Records<CacheEntry>;
 
   constructor(private readonly table: Table) {
-    this.records = new Records(table, cacheEntrySchema, (file) => {
-      const version = watchedVersion(file);
-      return {
-        ...keyOf(file),
-        // An override holds for good.
-        ...(!hasOverride(file) && expiryAttribute(file.expiresAt)),
-        ...dueAttributes('files', file.hash, fileDueAt(file)),
-        ...(version && { [LIST_INDEX.partition]: shardOf('judged', file.hash), [LIST_INDEX.sort]: version }),
-      };
+    this.records = new Records(table, cacheEntrySchema, layOut, {
+      format: CACHE_ENTRY_FORMAT,
+      upgrade: upgradeCacheEntry,
     });
   }
 

@@ -38,7 +38,6 @@ export class DefinitionsStore extends SetStore {
     return state ?? { format: 1, officialFiles: [], importedFiles: [] };
   }
 
-  /** Reads afresh, so that a long run keeps what an import changed meanwhile. */
   async changeUpdaterState(change: Partial<UpdaterState>): Promise<UpdaterState> {
     const state = { ...(await this.readUpdaterState()), ...change };
     await this.put(UPDATER_STATE_KEY, JSON.stringify(state));
@@ -61,6 +60,11 @@ export class DefinitionsStore extends SetStore {
       : { ...set, format: 1, version };
     await this.put(MANIFEST_KEY, JSON.stringify(manifest));
     return manifest;
+  }
+
+  /** Malware scans then fail, until another set is published. */
+  async withdraw(): Promise<void> {
+    await this.s3.send(new DeleteObjectCommand({ Bucket: this.bucket, Key: MANIFEST_KEY }));
   }
 
   /** Deletes files that nothing names any more. Call it before publishing: it spares a set just replaced. */

@@ -87,7 +87,8 @@ export class FileStore {
     const Key = upload ? uploadKey(scanId) : fileKey(scanId);
     const request = new GetObjectCommand({ Bucket: this.bucket, Key, IfMatch: upload?.etag });
     const object = await this.s3.send(request, { abortSignal: signal }).catch((error: unknown) => {
-      if (!(error instanceof NoSuchKey)) throw error;
+      // A scanner may not list the bucket, so S3 denies it what is missing.
+      if (!(error instanceof NoSuchKey) && (error as Error).name !== 'AccessDenied') throw error;
     });
     return object ? saveBody(object, path, signal) : undefined;
   }

@@ -1,6 +1,7 @@
 import type { Readable } from 'node:stream';
 import {
   DeleteObjectTaggingCommand,
+  GetBucketNotificationConfigurationCommand,
   GetObjectCommand,
   GetObjectTaggingCommand,
   HeadObjectCommand,
@@ -111,6 +112,11 @@ export class GuardedObjects {
         ? this.s3.send(new PutObjectTaggingCommand({ ...addressOf(address), Tagging }))
         : this.s3.send(new DeleteObjectTaggingCommand(addressOf(address)));
     return (await ifThere(request)) !== undefined;
+  }
+
+  async sendsEvents(Bucket: string): Promise<boolean> {
+    const answer = await this.s3.send(new GetBucketNotificationConfigurationCommand({ Bucket }));
+    return answer.EventBridgeConfiguration !== undefined;
   }
 
   /** One page, without its delete markers. `next` is undefined after the last. */

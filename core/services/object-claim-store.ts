@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { lastingVersionId, type ObjectVersion } from '../domain/guarded-object';
-import { KEY_PREFIXES } from '../wiring/table-layout';
+import { THREAT_TAGGERS } from '../domain/threat-tag';
+import { upgradeObjectClaim } from '../upgrade/object-claim';
+import { KEY_PREFIXES, OBJECT_CLAIM_FORMAT } from '../wiring/table-layout';
 import { expiryAttribute, Records } from './records';
 import { sha256 } from './secrets';
 import type { Table } from './table';
@@ -13,6 +15,7 @@ const claimSchema = z.object({
   expiresAt: z.int(),
   /** As last written. It tells the echo of our own tagging from a forgery once the scan is erased. */
   tags: z.array(z.tuple([z.string(), z.string()])).optional(),
+  threatTagger: z.enum(THREAT_TAGGERS).optional(),
 });
 
 export type ObjectClaim = z.infer<typeof claimSchema>;
@@ -30,10 +33,15 @@ export class ObjectClaimStore {
   private readonly records: Records<ObjectClaim>;
 
   constructor(table: Table) {
-    this.records = new Records(table, claimSchema, (claim) => ({
-      ...keyOf(claim.versionHash),
-      ...expiryAttribute(claim.expiresAt),
-    }));
+    this.records = new Records(
+      table,
+      claimSchema,
+      (claim) => ({
+        ...keyOf(claim.versionHash),
+        ...expiryAttribute(claim.expiresAt),
+      }),
+      { format: OBJECT_CLAIM_FORMAT, upgrade: upgradeObjectClaim },
+    );
   }
 
   read(version: ObjectVersion): Promise<ObjectClaim | undefined> {

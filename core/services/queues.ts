@@ -13,6 +13,7 @@ type AnyQueue = QueueName | GuardQueueName;
 
 function queueFor(scan: ScanRecord): AnyQueue {
   if (scan.result) return 'webhook';
+  if (scan.object?.wasDenied) return 'guard';
   if (scan.object) return scan.object.isBackfill ? 'backfill' : 'objects';
   if (needsFetch(scan)) return 'fetch';
   const isLight = !scan.isHeavy && (scan.sizeBytes ?? 0) <= LIMITS.directUploadBytes;
@@ -69,8 +70,8 @@ export class Queues {
     };
   }
 
-  rescan({ accountId, hash }: FileIdentity): Promise<void> {
-    return this.send(this.rescanLine({ accountId, hash }), { accountId, hash }, 0);
+  rescan({ accountId, hash }: FileIdentity, spareScanIds: string[]): Promise<void> {
+    return this.send(this.rescanLine({ accountId, hash }), { accountId, hash, spareScanIds }, 0);
   }
 
   /** About how many messages no function has taken yet. */

@@ -6,7 +6,7 @@ import { RECORD_FORMAT } from '../wiring/table-layout';
 import type { Item, ItemKey, Table } from './table';
 import { ContentionError } from './transient-errors';
 
-const envelopeSchema = z.object({ revision: z.string(), data: z.string() });
+const envelopeSchema = z.object({ revision: z.string(), format: z.int(), data: z.string() });
 const MAX_ROUNDS = 12;
 
 /** Short, because a write is billed by the kilobyte, and a typical cache entry only just fits in one. */
@@ -17,25 +17,38 @@ export const expiryAttribute = (timeMs: number): { expiresAt: number } => ({
   expiresAt: Math.ceil(timeMs / SECOND_MS),
 });
 
+export interface RecordOptions<T> {
+  /** The format that is written, and the latest that is read. */
+  format?: number;
+  /** Gives the data of any earlier format today's shape. */
+  upgrade?(data: unknown, format: number): unknown;
+  /** Stores what has to be there before the record is. */
+  prepare?(current: T | undefined, next: T): Promise<void>;
+}
+
 /**
  * Records of one kind. Each is one item: JSON text in `data`, because marshalling trips over
  * arbitrary values, beside the attributes that the indexes need. Every change is one conditional write.
  */
 export class Records<T extends object> {
   private readonly revisions = new WeakMap<T, string>();
+  private readonly format: number;
 
   constructor(
     private readonly table: Table,
     private readonly schema: z.ZodType<T>,
+    /** Its key, and the attributes that the indexes need. */
     private readonly layOut: (record: T) => ItemKey & Item,
-    private readonly format = RECORD_FORMAT,
-    /** Stores what has to be there before the record is. */
-    private readonly prepare?: (current: T | undefined, next: T) => Promise<void>,
-  ) {}
+    private readonly options: RecordOptions<T> = {},
+  ) {
+    this.format = options.format ?? RECORD_FORMAT;
+  }
 
   parse(item: Item): T {
-    const { revision, data } = envelopeSchema.parse(item);
-    const record = this.schema.parse(JSON.parse(data));
+    const { upgrade } = this.options;
+    const { revision, format, data } = envelopeSchema.parse(item);
+    const stored: unknown = JSON.parse(data);
+    const record = this.schema.parse(upgrade && format < this.format ? upgrade(stored, format) : stored);
     this.revisions.set(record, revision);
     return record;
   }
@@ -64,7 +77,7 @@ export class Records<T extends object> {
     for (let round = 0; round < MAX_ROUNDS; round++) {
       const next = decide(current);
       if (!next || next === current) return next;
-      await this.prepare?.(current, next);
+      await this.options.prepare?.(current, next);
       const revision = newRevision();
       const item = { ...this.layOut(next), revision, data: JSON.stringify(next) };
       if (!(await this.table.replace(item, current && this.revisions.get(current), this.format))) {

@@ -1,6 +1,7 @@
 import { erase } from '../domain/erasure';
 import { isErased, type ScanRecord, scanDueAt, scanRecordSchema } from '../domain/scan';
 import { checkDelayMs, MINUTE_MS } from '../domain/time';
+import { upgradeScan } from '../upgrade/scan';
 import { DUE_INDEX, KEY_PREFIXES, LIST_INDEX, SCAN_FORMAT } from '../wiring/table-layout';
 import { expiryAttribute, Records } from './records';
 import type { IdRange } from './scan-ids';
@@ -39,9 +40,11 @@ export class ScanStore {
 
   constructor(private readonly table: Table) {
     this.index = new ScanIndex(table);
-    this.records = new Records(table, scanRecordSchema, layOut, SCAN_FORMAT, (current, next) =>
-      this.index.add(current, next),
-    );
+    this.records = new Records(table, scanRecordSchema, layOut, {
+      format: SCAN_FORMAT,
+      upgrade: upgradeScan,
+      prepare: (current, next) => this.index.add(current, next),
+    });
   }
 
   read(scanId: string): Promise<ScanRecord | undefined> {

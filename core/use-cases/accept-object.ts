@@ -51,6 +51,7 @@ export async function acceptObject(
         scanId: `scn_${ulid(now)}`,
         claimedAt: now,
         expiresAt: expiresAt + DAY_MS,
+        threatTagger: known?.threatTagger,
       });
 
   const policy = policies.get(guard.policy);

@@ -1,10 +1,13 @@
 import { ulid } from 'ulid';
 import type { DoneTextAnalysis } from '../contract/analysis';
 import { ERRORS, Refusal } from '../contract/errors';
+import { isOutage, type StoredGap } from '../contract/gaps';
+import { type Redaction, requestedConditions } from '../contract/on-request';
 import type { Policy } from '../contract/policy';
 import { type Account, currentPeriod } from '../domain/account';
 import { periodId } from '../domain/billing-periods';
 import { hardLimit } from '../domain/plans';
+import { forRequest, namesOf } from '../domain/report';
 import type { AccountServices } from '../services/scan-services';
 import { logger, recordMetric } from '../services/telemetry';
 import { type TextFunction, TextFunctionError } from '../services/text-function';
@@ -15,7 +18,7 @@ import type { Deadlines } from './submission';
 
 export interface TextRequest {
   text: string;
-  redact: boolean;
+  redact: Redaction;
   policy?: Policy;
 }
 
@@ -28,21 +31,28 @@ function engineFailure(): Refusal {
 
 async function analyse(
   { textFunction, clock }: TextServices,
-  { text, redact }: TextRequest,
+  { text, redact, policy }: TextRequest,
   { acceptBy }: Deadlines,
 ): Promise<{ analysis: DoneTextAnalysis; redacted?: string }> {
   const deadline = AbortSignal.timeout(Math.max(Math.ceil(acceptBy - clock()), 0));
-  const { analysis, redacted } = await textFunction
-    .invoke({ text, redact }, checkedTextSchema, deadline)
+  const requested = requestedConditions(policy, redact);
+  const checked = await textFunction
+    .invoke({ text, redact, requested }, checkedTextSchema, deadline)
     .catch((error: unknown) => {
       if (deadline.aborted) throw new Refusal(ERRORS.busy);
       if (!(error instanceof TextFunctionError)) throw error;
       logger.error('A text was not checked', { error });
       throw engineFailure();
     });
-  const isOutage = analysis.gaps?.some(({ reason }) => reason === 'engine_unavailable');
-  if (analysis.status === 'done' && !isOutage) return { analysis, redacted };
-  throw analysis.throttled ? new Refusal(ERRORS.busy) : engineFailure();
+  const analysis = forRequest(checked.analysis, requested);
+  // Only its caller can try a text again, so an outage is an error. But where toxicity alone went unjudged,
+  // a decision weighs that gap, and a text that is toxic anyway has its answer.
+  const isAnswered = ({ affects }: StoredGap) =>
+    affects.join() === 'toxic' && (policy || namesOf(analysis.findings, 'toxic').length > 0);
+  const outages = analysis.gaps.filter((gap) => isOutage(gap) && !isAnswered(gap));
+  if (analysis.status === 'done' && outages.length === 0) return { analysis, redacted: checked.redacted };
+  const isThrottled = outages.length > 0 && outages.every(({ transient }) => transient === 'throttling');
+  throw isThrottled ? new Refusal(ERRORS.busy) : engineFailure();
 }
 
 /** False if the plan's limit has been reached. */

@@ -1,6 +1,6 @@
 import type { CacheEntry, FileIdentity } from '../domain/cache-entry';
 import { forgetReasons } from '../domain/overrides';
-import { forgetCopy } from '../domain/revision';
+import { forgetCopy } from '../domain/rescan-states';
 import { isErased, type ScanRecord } from '../domain/scan';
 import { DAY_MS } from '../domain/time';
 import type { Link } from '../services/cache-store';

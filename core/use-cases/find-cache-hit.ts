@@ -1,5 +1,7 @@
-import { allAnalyses, definitionsVersionOf, hasFreshCopy, settledAnalyses } from '../domain/cache-entry';
+import { requestedConditions } from '../contract/on-request';
+import { allAnalyses, hasFreshCopy, settledAnalyses } from '../domain/cache-entry';
 import { isUsable } from '../domain/definitions';
+import { definitionsVersionOf } from '../domain/detection';
 import type { Inspection } from './record-report';
 import type { Submission, SubmitServices } from './submission';
 
@@ -9,7 +11,7 @@ export type CacheHit = Inspection & { copy: 'own' | 'shared' | 'none' };
 export async function findCacheHit(
   services: SubmitServices,
   accountId: string,
-  { file, scanTypes }: Submission,
+  { file, scanTypes, policy }: Submission,
 ): Promise<CacheHit | undefined> {
   const known = file && (await services.cache.read({ accountId, hash: file.hash }));
   if (!file || !known?.outline) return undefined;
@@ -19,17 +21,20 @@ export async function findCacheHit(
     ? manifest.version
     : undefined;
   const keys = { definitionsVersion, ...services.engineKeys };
-  const analyses = allAnalyses(settledAnalyses(known, scanTypes, keys));
+  const analyses = allAnalyses(
+    settledAnalyses(known, { scanTypes, requested: requestedConditions(policy) }, keys),
+  );
   if (!analyses) return undefined;
   const judgedUnder = definitionsVersionOf(analyses.virus);
   const { fileMs } = services.retention;
-  const isKept = judgedUnder !== undefined && fileMs > 0;
+  const isKept = judgedUnder !== '' && fileMs > 0;
   const copy = !isKept ? 'none' : hasFreshCopy(known, judgedUnder, fileMs, now) ? 'shared' : 'own';
   return {
     hash: known.hash,
     outline: known.outline.value,
     analyses,
     fresh: {},
+    traitGaps: [],
     keys,
     known,
     copy,

@@ -1,5 +1,6 @@
 import type { ScanFailure } from '../contract/vocabulary';
 import { decisionOf } from '../domain/decision';
+import { outagesOf } from '../domain/report';
 import { judgeResult, type ScanRecord, type ScanResult } from '../domain/scan';
 import { failedResult, finish } from '../domain/scan-states';
 import { SECOND_MS } from '../domain/time';
@@ -33,10 +34,7 @@ function report(scan: ScanRecord, result: ScanResult): void {
   if (result.cached) recordMetric('CacheHits');
   if (verdict !== 'clean') recordMetric(verdict === 'failed' ? 'ScansFailed' : 'Detections');
   if (result.failure === 'access_denied') recordMetric('ObjectsUnread');
-  const isOurFault = Object.values(result.analyses).some(
-    (analysis) =>
-      analysis.status === 'failed' && ['engine_unavailable', 'internal_error'].includes(analysis.reason),
-  );
+  const isOurFault = result.failure === 'internal_error' || outagesOf(result.analyses).length > 0;
   if (isOurFault) recordMetric('EngineFailures');
 }
 

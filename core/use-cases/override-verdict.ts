@@ -1,19 +1,19 @@
+import { splitCondition } from '../contract/conditions';
 import { Refusal } from '../contract/errors';
 import type { Verdict } from '../contract/vocabulary';
 import { type CacheEntry, newCacheEntry } from '../domain/cache-entry';
 import { dismissedNames } from '../domain/history';
 import { addOverride, removeOverrides } from '../domain/overrides';
-import { isErased, judgeResult, type ScanRecord, type ScanResult, shownAnalyses } from '../domain/scan';
+import { type EndedScan, isErased, judgeResult, shownAnalyses } from '../domain/scan';
 import { HOUR_MS } from '../domain/time';
-import { dismissalFor, type Findings } from '../domain/verdict';
+import { dismissalFor } from '../domain/verdict';
 import type { ScanServices } from '../services/scan-services';
 import { eraseFile } from './erase-file';
 import { findScan } from './read-scan';
+import { type OverrideServices, rescanForOverride } from './rescan-for-override';
 import { spreadRevision } from './revise-verdicts';
 
 const MAX_REASON_CHARACTERS = 1000;
-
-type EndedScan = ScanRecord & { result: ScanResult };
 
 async function findEndedScan(services: ScanServices, scanId: string): Promise<EndedScan> {
   const scan = await findScan(services, scanId);
@@ -39,7 +39,7 @@ async function changeOverrides(
   const until = Math.max(at + HOUR_MS, result.completedAt + retention.fileMs);
   await cache.link(identity, scanId, { until, expiresAt });
   const file = await cache.change(identity, (current) => {
-    const known = current ?? newCacheEntry(identity, result.mediaType ?? 'application/octet-stream', at);
+    const known = current ?? newCacheEntry(identity, at);
     return { ...change(known, at), expiresAt: Math.max(known.expiresAt, at + retention.resultMs) };
   });
   // An erasure that came between has already looked for the link and the reason.
@@ -49,11 +49,15 @@ async function changeOverrides(
   return findEndedScan(services, scanId);
 }
 
-/** Settles a false positive, by dismissing the findings that stand between a scan and this verdict. */
+/**
+ * Settles a false positive, by dismissing the findings that stand between a scan and this verdict. The scan can
+ * end up with another, if today's definitions have a match that it did not show. `onRescan` hears of that wait.
+ */
 export async function overrideVerdict(
-  services: ScanServices,
+  services: OverrideServices,
   { scanId, verdict, reason }: { scanId: string; verdict: Verdict; reason: string },
-): Promise<{ scan: ScanRecord; previousVerdict: Verdict; dismissed: Findings }> {
+  onRescan: () => void = () => {},
+): Promise<{ scan: EndedScan; previousVerdict: Verdict; dismissed: string[] }> {
   checkReason(reason);
   const known = await findEndedScan(services, scanId);
   const previousVerdict = judgeResult(known.result).verdict;
@@ -64,6 +68,8 @@ export async function overrideVerdict(
       `An override only dismisses findings, and no dismissal turns this ${previousVerdict} scan into ${verdict}. What could not be checked never becomes clean.`,
     );
   }
+  if (dismissed.some((condition) => splitCondition(condition)[0] === 'malware'))
+    await rescanForOverride(services, known, known.result.fileHash, onRescan);
   const scan = await changeOverrides(services, known, (file, at) =>
     addOverride(file, { at, scanId, verdict, reason }, dismissed),
   );

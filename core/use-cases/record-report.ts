@@ -1,26 +1,16 @@
-import type { Analyses, Outline } from '../contract/analysis';
-import {
-  type CacheEntry,
-  type CacheKeys,
-  definitionsVersionOf,
-  newCacheEntry,
-  remember,
-  retain,
-} from '../domain/cache-entry';
+import type { Analyses } from '../contract/analysis';
+import { type CacheEntry, type FreshResults, newCacheEntry, remember, retain } from '../domain/cache-entry';
+import { definitionsVersionOf } from '../domain/detection';
 import { firstHistory } from '../domain/history';
 import { revisedResult } from '../domain/revision';
 import { isErased, type ScanRecord } from '../domain/scan';
-import { NO_FINDINGS } from '../domain/verdict';
 import type { ScanServices } from '../services/scan-services';
 import { type Ending, finishScan } from './finish-scan';
 
-export interface Inspection {
+/** `fresh` are those of the analyses that an engine has just made. With none, the scan is a cache hit. */
+export interface Inspection extends FreshResults {
   hash: string;
-  outline: Outline;
   analyses: Analyses;
-  /** Those of the analyses that an engine has just made. With none, the scan is a cache hit. */
-  fresh: Partial<Analyses>;
-  keys: CacheKeys;
   /** The file's entry as it was read before the engines ran. */
   known: CacheEntry | undefined;
 }
@@ -56,11 +46,11 @@ export function cacheAnalyses(
   inspection: Inspection,
   alsoChange: (file: CacheEntry) => CacheEntry = (file) => file,
 ): Promise<CacheEntry> {
-  const { hash, outline, known } = inspection;
+  const { hash, known } = inspection;
   const now = clock();
   const expiresAt = now + Math.max(retention.resultMs, retention.fileMs);
   return cache.changeFrom({ accountId, hash }, known, (current) => {
-    const file = current ?? newCacheEntry({ accountId, hash }, outline.mediaType, expiresAt);
+    const file = current ?? newCacheEntry({ accountId, hash }, expiresAt);
     const changed = alsoChange(remember(file, inspection, now));
     return changed === current ? current : { ...changed, expiresAt };
   });
@@ -106,7 +96,7 @@ export async function recordReport(
     ...outline,
     cached,
     analyses,
-    dismissed: NO_FINDINGS,
+    dismissed: [],
   };
   const keepFileUntil = file.retained?.scanId === scan.id ? file.retained.until : undefined;
   const revised = revisedResult(result, file);

@@ -73,6 +73,8 @@ export const scannerEnvironment = z.object({
   ...engineVersion,
   ...clamav,
   ...textFunction,
+  /** Set for the scanners that rescan. */
+  SWEEPER_FUNCTION: name.optional(),
   /** Set for the direct scanner, which hands heavier ones over. */
   LIGHT_FILES_ONLY: z.literal('true').optional(),
 });
@@ -86,8 +88,11 @@ export const textEnvironment = z.object({
   ORT_DISABLE_TELEMETRY: z.literal('1'),
 });
 
+/** The table holds the updater's lease. The local run has no stack. */
+const updaterResources = { DEFINITIONS_BUCKET: name, SCANS_TABLE: name, STACK_ID: name.optional() };
+
 export const modelEnvironment = z.object({
-  DEFINITIONS_BUCKET: name,
+  ...updaterResources,
   /** Another hub than Hugging Face's. The construct never sets it. */
   HF_ENDPOINT: name.optional(),
 });
@@ -121,6 +126,7 @@ export const backfillEnvironment = z.object({
 
 export const definitionsEnvironment = z.object({
   ...definitionsResources,
+  ...updaterResources,
   ...clamav,
   /** A private mirror. Without it, ClamAV's own is used. */
   DEFINITIONS_MIRROR: z.url().optional(),

@@ -9,7 +9,8 @@ export type GuardQueueName = (typeof GUARD_QUEUE_NAMES)[number];
 
 // Messages are hints that carry ids only: the tables say whether anything is owed.
 export const scanMessageSchema = z.object({ scanId: z.string() });
-export const rescanMessageSchema = z.object({ accountId: z.string(), hash: z.string() });
+const fileSchema = z.object({ accountId: z.string(), hash: z.string() });
+export const rescanMessageSchema = fileSchema.extend({ spareScanIds: z.array(z.string()).default([]) });
 
 export const s3MessageSchema = z.union([
   z.object({ Records: z.array(z.object({ s3: z.object({ object: z.object({ key: z.string() }) }) })) }),
@@ -29,5 +30,12 @@ export const KEEP_WARM_EVENT: KeepWarmEvent = { keepWarm: true };
 /** Has the definitions function repeat a failed download, if one is due. */
 export const EARLY_RETRY_EVENT = { earlyRetry: true } as const;
 
-/** `refill` queues all unfinished work at once, overdue or not, for queues that have lost their messages. */
-export const sweepEventSchema = z.object({ refill: z.boolean().default(false) });
+/** Has the guard function check that each guarded bucket still sends its events. */
+export const CHECK_EVENTS_EVENT = { checkEvents: true } as const;
+
+export const sweepEventSchema = z.object({
+  /** Queues all unfinished work at once, overdue or not, for queues that have lost their messages. */
+  refill: z.boolean().default(false),
+  /** Only revises the scans of this file. */
+  file: fileSchema.optional(),
+});

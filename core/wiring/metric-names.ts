@@ -19,10 +19,12 @@ export type MetricName =
   | 'WebhooksDelivered'
   | 'WebhooksFailed'
   | 'Rescans'
+  | 'RescansAbandoned'
   | 'VerdictsRevised'
   | 'Requeued'
   | 'ObjectsUnread'
   | 'ObjectsUntagged'
   | 'GuardFailures'
+  | 'BucketsWithoutEvents'
   | 'DefinitionsAgeHours'
   | 'DefinitionsUpdateFailures';

@@ -1,11 +1,11 @@
-/** Every item carries a `format`, and a reader refuses a later one than it knows. This is that of all but scans. */
-export const RECORD_FORMAT = 1;
-
 /**
- * Scans are written in this format, and read in any up to it. A reader drops the members that it does not
- * know, so raise this in any release that adds one: an old function then refuses the record and cannot strip it.
+ * Every item carries a `format`, and a reader refuses a later one than it knows. It would drop the members that it
+ * does not know, so raise a record's format in any release that adds one, and extend its function in `core/upgrade`.
  */
-export const SCAN_FORMAT = 2;
+export const RECORD_FORMAT = 1;
+export const SCAN_FORMAT = 3;
+export const CACHE_ENTRY_FORMAT = 3;
+export const OBJECT_CLAIM_FORMAT = 3;
 
 export const TABLE_KEYS = { partition: 'pk', sort: 'sk', expiry: 'expiresAt' } as const;
 
@@ -36,6 +36,7 @@ export const KEY_PREFIXES = {
   idempotency: 'idempotency#',
   object: 'object#',
   backfill: 'backfill#',
+  lease: 'lease#',
 } as const;
 
 /** Index entries are written with their scan, so whoever may write a scan may write them. */

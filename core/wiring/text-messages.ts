@@ -1,10 +1,15 @@
 // What the `text` and `model` functions are asked, and what they answer.
 import * as z from 'zod';
 import { textAnalysisSchema } from '../contract/analysis';
+import { conditionSchema } from '../contract/findings';
 
 export const textEventSchema = z.union([
   /** From the API: a whole text. */
-  z.object({ text: z.string(), redact: z.boolean() }),
+  z.object({
+    text: z.string(),
+    redact: z.union([z.boolean(), z.array(conditionSchema)]),
+    requested: z.array(conditionSchema).default([]),
+  }),
   /** From a scanner: a request to the transformer, whose own protocol describes it. */
   z.object({ passages: z.looseObject({}) }),
   /** Loads the model, and is answered with a `ModelStatus`. */
@@ -14,7 +19,11 @@ export const textEventSchema = z.union([
 export const checkedTextSchema = z.object({ analysis: textAnalysisSchema, redacted: z.string().optional() });
 
 /** `problem` says why the set is not in use, or not published. */
-export const modelStatusSchema = z.object({ id: z.string(), problem: z.string().optional() });
+export const modelStatusSchema = z.object({
+  id: z.string(),
+  problem: z.string().optional(),
+  isDeferred: z.boolean().optional(),
+});
 
 export type TextEvent = z.infer<typeof textEventSchema>;
 export type CheckedText = z.infer<typeof checkedTextSchema>;

@@ -12,14 +12,21 @@ import { Notice } from './states';
 const EVENTS: Record<HistoryEvent, string> = {
   completed: 'Scanned',
   rescanned: 'Revised by a rescan',
+  rescan_abandoned: 'Rescan given up',
+  threat_tagged: 'Tagged as a threat by GuardDuty',
   overridden: 'Overridden by an operator',
   override_removed: 'Override removed',
 };
 
-const RESCAN_REASON = 'The same file was checked again, with newer malware definitions.';
+const REASONS: Partial<Record<HistoryEvent, string>> = {
+  rescanned: 'The same file was checked again, with newer malware definitions.',
+  rescan_abandoned:
+    'The file could not be checked with newer malware definitions. Send it again to have that done.',
+  threat_tagged: 'The object has the tag THREATS_FOUND, which Scangate did not write.',
+};
 
 const reasonOf = ({ event, reason }: HistoryEntry) =>
-  reason ? <bdi class="path">{reason}</bdi> : event === 'rescanned' && RESCAN_REASON;
+  reason ? <bdi class="path">{reason}</bdi> : REASONS[event];
 
 function Change(props: { entry?: HistoryEntry; history: HistoryEntry[]; children?: ComponentChildren }) {
   const { entry, history, children } = props;

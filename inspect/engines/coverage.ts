@@ -1,11 +1,13 @@
 import { type FailedAnalysis, failed, type SkippedAnalysis, skipped } from '../../core/contract/analysis';
+import type { KnownCondition } from '../../core/contract/conditions';
+import { asAnalysisFailure, KINDS_OF, type StoredGap } from '../../core/contract/gaps';
 import { LIMITS } from '../../core/contract/limits';
-import { ANALYSIS_FAILURES, type ContentAnalysisName, type GapReason } from '../../core/contract/vocabulary';
+import type { ContentAnalysisName, GapReason } from '../../core/contract/vocabulary';
 import { asFailure, Failure, outOfTime } from '../failure';
-import { listGaps, type PartGap } from '../report';
+import { listGaps } from '../report';
 import type { ContentOutcome, ContentRequest, Identity } from '../sandbox/protocol';
 import { JobTimeout, type Sandbox, type TimeLimit } from '../sandbox/sandbox';
-import { groupCopies, membersOf, type Part, type Tree } from '../tree';
+import { gapsFor, groupCopies, membersOf, type Part, type PartGap, type Tree } from '../tree';
 import type { CallContext } from './paid-call';
 
 /** What both content analyses of one file work with. */
@@ -39,21 +41,21 @@ const GRACE_SECONDS = 5;
 
 export const isPicture = ({ mediaType }: Identity): boolean => mediaType.startsWith('image/');
 
-const asAnalysisFailure = (reason: GapReason) => ANALYSIS_FAILURES.find((failure) => failure === reason);
+/** Its size is limited by its megapixels. A drawing is a text as well. */
+export const isPhoto = (identity: Identity): boolean => isPicture(identity) && identity.type !== 'svg';
 
 /** Keeps track of what one content analysis should look at, and of what it did not. */
 export class Coverage {
   private readonly gaps: PartGap[];
-  private readonly failures: Failure[] = [];
   private readonly damage = new Map<Part, GapReason>();
 
   constructor(
     private readonly analysis: ContentAnalysisName,
     private readonly context: Pick<ContentContext, 'tree' | 'stopAt' | 'deadline'>,
   ) {
-    // What could not be unpacked may hold anything.
-    this.gaps = [...context.tree.gaps];
-    for (const { part, reason, isCertain } of context.tree.gaps) if (isCertain) this.damage.set(part, reason);
+    // What could not be unpacked may hold anything, and fails the malware scan alone.
+    this.gaps = gapsFor(analysis, context.tree.gaps).map((gap) => ({ ...gap, fails: undefined }));
+    for (const { part, reason, fails } of context.tree.gaps) if (fails) this.damage.set(part, reason);
   }
 
   /** Throws if the file itself was never opened. */
@@ -64,15 +66,10 @@ export class Coverage {
     const sources: Source[] = [];
     for (const copies of groupCopies(parts.filter(({ role }) => role === 'part'))) {
       const [{ identity, file }] = copies;
-      if (!identity) continue;
+      if (!identity || !(this.analysis === 'text' ? identity.hasText : identity.hasPictures)) continue;
       const source = { copies, identity };
-      if (identity.unread?.includes(this.analysis)) this.addGap(source, 'unsupported_format');
-      if (!(this.analysis === 'text' ? identity.hasText : identity.hasPictures)) continue;
-      const maxBytes =
-        isPicture(identity) && (this.analysis === 'nsfw' || identity.type !== 'svg')
-          ? LIMITS.imageBytes
-          : LIMITS.textBytes;
-      if (file.sizeBytes > maxBytes) this.addGap(source, 'too_large');
+      if (file.sizeBytes > LIMITS.textBytes && !isPhoto(identity))
+        this.addGap(source, { reason: 'too_large' });
       else sources.push(source);
     }
     return sources;
@@ -84,7 +81,7 @@ export class Coverage {
     job: (request: ContentRequest, limit: TimeLimit) => Promise<Output>,
   ): Promise<Output | undefined> {
     const [part] = source.copies;
-    const damage = asAnalysisFailure(this.damage.get(part) ?? 'budget');
+    const damage = asAnalysisFailure(this.damage.get(part) ?? '');
     const request = {
       file: { ...part.file, members: membersOf(part), damage },
       format: source.identity.format,
@@ -94,7 +91,7 @@ export class Coverage {
       this.miss(source, error),
     );
     if (!output) return undefined;
-    for (const reason of output.gaps) this.addGap(source, reason);
+    for (const reason of output.gaps) this.addGap(source, { reason });
     if (output.failure) this.miss(source, new Failure(output.failure.reason, output.failure.note));
     return output;
   }
@@ -115,40 +112,45 @@ export class Coverage {
     const failure = asFailure(error);
     const isFileItself = source.copies[0] === this.context.tree.root;
     if (isFileItself && failsFile(this.analysis, source.identity, failure.reason)) throw failure;
-    this.addGap(source, failure.reason);
-    if (this.failures.length < LIMITS.listEntries) this.failures.push(failure);
+    this.addGap(source, failure);
   }
 
-  /** The members that every result has. */
-  summary() {
-    const outages = this.failures.filter(({ reason }) => reason === 'engine_unavailable');
-    const gaps = listGaps(this.gaps);
-    const ranOutOfTime = this.context.deadline.aborted || Date.now() >= this.context.stopAt;
-    const mayPass = gaps.some(({ reason }) => reason === 'engine_unavailable' || ranOutOfTime);
-    return {
-      gaps,
-      ...(mayPass && { provisional: true }),
-      ...(outages.length > 0 && outages.every(({ throttled }) => throttled) && { throttled: true }),
-    };
+  /** By default it affects all that the analysis looks for. */
+  addGap(
+    { copies }: Source,
+    { reason, transient }: Pick<StoredGap, 'reason' | 'transient'>,
+    affects: KnownCondition[] = KINDS_OF[this.analysis],
+  ): void {
+    const { deadline, stopAt } = this.context;
+    // A reader does not say whether it ran out of pages or of time.
+    const isOutOfTime = reason === 'budget' && (deadline.aborted || Date.now() >= stopAt);
+    for (const part of copies)
+      this.gaps.push({ part, reason, affects, transient: isOutOfTime ? 'interruption' : transient });
+  }
+
+  listGaps(): StoredGap[] {
+    return listGaps(this.gaps);
   }
 
   /** For an analysis that found nothing that it could look at. */
   skipped(): SkippedAnalysis {
-    return { ...skipped(this.gaps[0]?.reason ?? 'not_applicable'), ...this.summary() };
-  }
-
-  addGap({ copies }: Source, reason: GapReason): void {
-    for (const part of copies) this.gaps.push({ part, reason });
+    return { ...skipped(this.gaps[0]?.reason ?? 'not_applicable'), gaps: this.listGaps() };
   }
 }
 
 /** Turns whatever ended an analysis into its result. */
-export function failedAnalysis(error: unknown, engine: string, { telemetry }: CallContext): FailedAnalysis {
-  const reason = (error instanceof Failure && asAnalysisFailure(error.reason)) || 'engine_unavailable';
-  const result = { ...failed(reason, engine), gaps: [{ reason, path: [] }] };
-  if (error instanceof Failure)
-    return { ...result, ...(error.throttled && { throttled: true }), notes: [error.message] };
-  const { code, name } = error as NodeJS.ErrnoException;
-  telemetry.logger.error('Content analysis failed', { engine, error: code ?? name });
-  return result;
+export function failedAnalysis(
+  analysis: ContentAnalysisName,
+  error: unknown,
+  engine: string,
+  { telemetry }: CallContext,
+): FailedAnalysis {
+  if (!(error instanceof Failure)) {
+    const { code, name } = error as NodeJS.ErrnoException;
+    telemetry.logger.error('Content analysis failed', { engine, error: code ?? name });
+    return failed(analysis, 'engine_unavailable', engine);
+  }
+  const result = failed(analysis, asAnalysisFailure(error.reason) ?? 'engine_unavailable', engine);
+  const gaps = result.gaps.map((gap) => ({ ...gap, transient: error.transient ?? gap.transient }));
+  return { ...result, gaps, notes: [error.message] };
 }

@@ -64,5 +64,9 @@ export function serviceFailure(
   if (deadline.aborted) return outOfTime();
   const { name, code } = error as NodeJS.ErrnoException;
   telemetry.logger.warn('A content analysis call failed', { engine: service, error: code ?? name });
-  return new Failure('engine_unavailable', `${service} failed (${code ?? name}).`, THROTTLING.test(name));
+  return new Failure(
+    'engine_unavailable',
+    `${service} failed (${code ?? name}).`,
+    THROTTLING.test(name) ? 'throttling' : 'outage',
+  );
 }

@@ -7,10 +7,10 @@ export const earlyOffice: Format = {
   identify({ head }) {
     const start = head.toString('hex', 0, 8);
     if (/^(9ba52100|dba52d00)/.test(start))
-      return { type: 'doc', mediaType: 'application/msword', unread: ['nsfw', 'text'] };
+      return { type: 'doc', mediaType: 'application/msword', unsupported: ['nsfw', 'text'] };
     const isSheet = /^09(0004|0206|0406|0808|0810)00.{4}([124]000|0001|0500)/.test(start);
     return isSheet
-      ? { type: 'xls', mediaType: 'application/vnd.ms-excel', unread: ['nsfw', 'text'] }
+      ? { type: 'xls', mediaType: 'application/vnd.ms-excel', unsupported: ['nsfw', 'text'] }
       : undefined;
   },
 

@@ -80,5 +80,5 @@ export const encrypted: Format = {
     const base64 = ARMOUR.exec(start)?.[1];
     return identifyBinary(base64 ? Buffer.from(base64, 'base64') : head);
   },
-  unpack: async (_file, parts) => parts.unchecked('encrypted'),
+  unpack: async (_file, parts) => parts.gap('encrypted'),
 };

@@ -36,8 +36,7 @@ export const epub: Format = {
 
   async unpack(file, parts) {
     const algorithms = await attributesIn(file, 'META-INF/encryption.xml', 'encryptionmethod', 'algorithm');
-    if ([...algorithms].some((algorithm) => !FONT_OBFUSCATION.includes(algorithm)))
-      parts.unchecked('encrypted');
+    if ([...algorithms].some((algorithm) => !FONT_OBFUSCATION.includes(algorithm))) parts.gap('encrypted');
   },
 
   /** Its chapters are web pages, and reading programs run their scripts. */

@@ -36,7 +36,7 @@ export interface FileType {
   type: string;
   mediaType: string;
   /** It plainly holds pictures or text that no method reads, which is the gap `unsupported_format`. */
-  unread?: ContentAnalysisName[];
+  unsupported?: ContentAnalysisName[];
   /** `unpack` accounts for all of its bytes, so it is not searched for archives behind its data. */
   isContainer?: boolean;
   /** It is a container that clamd reads too, so an error of `unpack` is a gap, and does not fail the scan. */
@@ -93,7 +93,7 @@ export interface PartWriter {
   /** Whether the budget would cover parts of these sizes. */
   hasRoomFor(sizes: number[]): boolean;
   /** The file, or the named part of it, is there and cannot be checked. That fails the malware scan. */
-  unchecked(reason: AnalysisFailure, name?: string): void;
+  gap(reason: AnalysisFailure, name?: string): void;
   /** A trait of the file, or of the named member, that unpacking shows, and that would take a second parse to find. */
   trait(name: TraitName, member?: string): void;
 }

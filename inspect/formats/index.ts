@@ -9,6 +9,7 @@ import type { Format } from './format';
 import { html } from './html';
 import { mail } from './mail/eml';
 import { mbox } from './mail/mbox';
+import { media } from './media';
 import { emf } from './metafile/emf';
 import { pict } from './metafile/pict';
 import { wmf } from './metafile/wmf';
@@ -69,5 +70,6 @@ export const FORMATS: Format[] = [
   pdf,
   plainText,
 
+  media,
   other,
 ];

@@ -21,12 +21,12 @@ export const other: Format = {
   async identify({ head }) {
     if (head.length === 0) return { type: 'empty', mediaType: 'application/x-empty' };
     const [, type, mediaType] = MORE_MAGIC.find(([magic]) => magic.test(head.toString('hex', 0, 16))) ?? [];
-    if (type && mediaType) return { type, mediaType, unread: ['nsfw', 'text'] };
+    if (type && mediaType) return { type, mediaType, unsupported: ['nsfw', 'text'] };
     const { ext, mime } = (await magicOf(head)) ?? { ext: 'unknown', mime: 'application/octet-stream' };
     const found: FileType = { type: ext.toLowerCase(), mediaType: mime };
-    if (DOCUMENTS.test(ext) || (/^(image|video)\/|dicom|ogg$/.test(mime) && !mime.startsWith('audio/')))
-      return { ...found, unread: ['nsfw', 'text'] };
-    return RECORDS.test(ext) ? { ...found, unread: ['text'] } : found;
+    if (DOCUMENTS.test(ext) || /^(image|video)\/|dicom|ogg$|realmedia$|asf$/.test(mime))
+      return { ...found, unsupported: ['nsfw', 'text'] };
+    return RECORDS.test(ext) ? { ...found, unsupported: ['text'] } : found;
   },
 
   async findTraits(file, traits) {
@@ -44,7 +44,7 @@ export const other: Format = {
 export const otherZip: Format = {
   async identifyZip({ head, members }) {
     if (members.some(({ name }) => name === 'Index/Document.iwa' || name === 'Index.zip'))
-      return { type: 'iwork', mediaType: 'application/vnd.apple.iwork', unread: ['text'] };
+      return { type: 'iwork', mediaType: 'application/vnd.apple.iwork', unsupported: ['text'] };
     const has = (name: string) => members.some((member) => member.name.toLowerCase() === name);
     const traits: TraitName[] = ['archive', 'executable'];
     if (has('androidmanifest.xml') || has('classes.dex'))

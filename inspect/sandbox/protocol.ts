@@ -43,7 +43,7 @@ export interface UnpackRequest {
 }
 
 export interface NewPart extends PartOptions {
-  name: string | undefined;
+  name?: string;
   /** An empty part has no file. */
   stored?: StoredFile & { digest: string };
 }
@@ -57,13 +57,13 @@ export interface FoundTraits {
   names: TraitName[];
   dormant: TraitName[];
   /** Why there may be more. */
-  gap?: GapReason;
+  failure?: FailureReport;
 }
 
 export interface Unpacked {
   parts: NewPart[];
   traits: MemberTrait[];
-  unchecked: { reason: AnalysisFailure; name?: string }[];
+  gaps: { reason: AnalysisFailure; name?: string }[];
   /** What a zip turned out to be. */
   identity?: Identity;
   /** What cut the work short. The parts before it stand. */
@@ -87,7 +87,7 @@ export interface ContentOutcome {
 export interface OcrRequest {
   languages: string[];
   /** What is left of the file's allowance. Undefined if OCR is off. */
-  pagesLeft: number | undefined;
+  pagesLeft?: number;
   /** An earlier attempt ended the sandbox, so no picture is opened, and this is the gap. */
   failure?: GapReason;
 }
@@ -119,8 +119,3 @@ export type NamedSpan = Span & { name: string };
 
 export type JobInput<Name extends keyof Jobs> = Parameters<Jobs[Name]>[0];
 export type JobOutput<Name extends keyof Jobs> = Awaited<ReturnType<Jobs[Name]>>;
-
-export type JobReply = { rssBytes: number } & ({ output: unknown } | { failure: FailureReport });
-
-/** The sandbox names the tools that it has running, so that they can be ended with it. */
-export type SandboxMessage = JobReply | { toolPids: number[] };

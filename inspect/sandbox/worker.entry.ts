@@ -1,10 +1,13 @@
 import type { ChildProcess } from 'node:child_process';
 import { subscribe } from 'node:diagnostics_channel';
+import { Socket } from 'node:net';
 import { reportOf } from '../failure';
+import { REPLY_FD, readLines, sendLine } from './channel';
 import { findTraits } from './jobs/find-traits';
 import { identify } from './jobs/identify';
 import { cutOut, unpack } from './jobs/unpack';
-import type { Jobs, SandboxMessage } from './protocol';
+import type { Jobs } from './protocol';
+import type { SandboxMessage } from './replies';
 import { startWatchdog } from './watchdog';
 
 // Each import is evaluated on first use, so a malware scan pays for neither sharp nor the models.
@@ -28,7 +31,8 @@ const jobs: Jobs = {
   judgeText: async (text) => (await textJobs()).judgeText(text),
 };
 
-const send = (message: SandboxMessage) => process.send?.(message);
+const replies = new Socket({ fd: REPLY_FD, readable: false });
+const send = (message: SandboxMessage) => sendLine(replies, message);
 
 const toolPids = new Set<number>();
 subscribe('child_process', (message) => {
@@ -42,10 +46,11 @@ subscribe('child_process', (message) => {
 
 const watchdog = startWatchdog(Number(process.argv[2]));
 
-process.on('disconnect', () => {
+process.stdin.on('close', () => {
   for (const pid of [...toolPids, process.pid]) process.kill(pid, 'SIGKILL');
 });
-process.on('message', async ({ name, input }: { name: keyof Jobs; input: never }) => {
+readLines(process.stdin, async (line) => {
+  const { name, input } = JSON.parse(line) as { name: keyof Jobs; input: never };
   watchdog.setBusy(true);
   const outcome = await jobs[name](input).then(
     (output) => ({ output }),

@@ -1,11 +1,7 @@
 import { earlyRetryDelayMs, hasOfficialSet, isEarlyRetryDue } from '../../core/domain/definitions';
-import { MINUTE_MS } from '../../core/domain/time';
 import type { MirrorServices } from './official-files';
 
 type RetryServices = MirrorServices & { maxAgeDays: number };
-
-/** Lambda's own limit. */
-const LONGEST_RUN_MS = 15 * MINUTE_MS;
 
 const isServed = async ({ definitions, maxAgeDays, clock }: RetryServices): Promise<boolean> =>
   hasOfficialSet(await definitions.readManifest(), maxAgeDays, clock());
@@ -24,14 +20,16 @@ export async function spacingRetries<T>(services: RetryServices, update: () => P
   if (await isServed(services)) return update();
 
   const attempts = ((await definitions.readUpdaterState()).earlyRetry?.attempts ?? 0) + 1;
-  const waitFor = (delayMs: number) =>
-    definitions.changeUpdaterState({ earlyRetry: { attempts, notBeforeMs: clock() + delayMs } });
-  // No second download starts beside this one, and a run that is killed has had its turn.
-  await waitFor(Math.max(LONGEST_RUN_MS, earlyRetryDelayMs(attempts)));
+  const putOff = () =>
+    definitions.changeUpdaterState({
+      earlyRetry: { attempts, notBeforeMs: clock() + earlyRetryDelayMs(attempts) },
+    });
+  // A run that is killed has had its turn too.
+  await putOff();
   try {
     return await update();
   } finally {
     if (await isServed(services)) await definitions.changeUpdaterState({ earlyRetry: undefined });
-    else await waitFor(earlyRetryDelayMs(attempts));
+    else await putOff();
   }
 }

@@ -7,7 +7,6 @@ import {
   officialDatabaseOf,
   type Refusal,
   type StoredFile,
-  sameFiles,
   type UpdaterState,
 } from '../../core/domain/definitions';
 import { type Clock, isoTime } from '../../core/domain/time';
@@ -72,10 +71,8 @@ export async function refreshOfficialFiles(
   const freshclamData = existsSync(dataPath) ? await readFile(dataPath, 'base64') : undefined;
   const officialFiles = await keepNewestDatabases(dir);
   await definitions.upload(dir, officialFiles, before.officialFiles);
-  // An import that ended meanwhile stands, because this run started from what it replaced.
-  const isOvertaken = !sameFiles((await definitions.readUpdaterState()).officialFiles, before.officialFiles);
   const state = await definitions.changeUpdaterState({
-    ...(!isOvertaken && { officialFiles }),
+    officialFiles,
     mirror: { name: mirrorName, freshclamData, retryAtMs, refusal },
   });
   return { state, problem: retryAtMs ? coolingDown(retryAtMs, refusal) : problem };

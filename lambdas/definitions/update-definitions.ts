@@ -19,10 +19,11 @@ import {
 import { DAY_MS, isoDate, isoTime } from '../../core/domain/time';
 import { logger, recordMetric } from '../../core/services/telemetry';
 import { type PublishDependencies, publishDefinitions } from '../../core/use-cases/publish-definitions';
+import { inTurn, type TurnServices } from '../../core/use-cases/updater-turn';
 import { isEarlyRetryNeeded, spacingRetries } from './early-retry';
 import { keepNewestDatabases, type MirrorServices, refreshOfficialFiles } from './official-files';
 
-export interface UpdaterServices extends PublishDependencies, MirrorServices {
+export interface UpdaterServices extends PublishDependencies, MirrorServices, TurnServices {
   maxAgeDays: number;
   ownSignaturesDir?: string;
 }
@@ -121,34 +122,40 @@ async function attemptUpdate(services: UpdaterServices, request: UpdateRequest):
   }
 }
 
+async function update(services: UpdaterServices, request: UpdateRequest): Promise<UpdateOutcome> {
+  const { definitions, clock } = services;
+  const versionBefore = (await definitions.readManifest())?.version;
+  const problem = await attemptUpdate(services, request);
+  const manifest = await definitions.readManifest();
+  if (problem) {
+    logger.warn('The definitions were not updated', { problem });
+    recordMetric('DefinitionsUpdateFailures');
+  }
+  await definitions.changeUpdaterState({ lastRun: { at: isoTime(clock()), problem } });
+  return { changed: manifest?.version !== versionBefore, manifest, problem };
+}
+
 /** One run of the updater. Whatever goes wrong, the last good set stays in use and its age is recorded. */
 export async function updateDefinitions(
   services: UpdaterServices,
   request: UpdateRequest,
 ): Promise<UpdateOutcome> {
-  const { definitions, clock } = services;
+  const { definitions, lease, clock } = services;
   // A call with nothing to do records no age, so that the alarm still notices an updater that has stopped.
-  if (request.earlyRetry && !(await isEarlyRetryNeeded(services))) return { changed: false };
-  let manifest: Manifest | undefined;
+  if (request.earlyRetry && !(await isEarlyRetryNeeded(services)) && !(await lease.isWanted()))
+    return { changed: false };
+  let outcome: UpdateOutcome = { changed: false };
   try {
-    manifest = await definitions.readManifest();
-    if (manifest?.fromFolder)
+    outcome.manifest = await definitions.readManifest();
+    if (outcome.manifest?.fromFolder)
       return {
-        changed: false,
-        manifest,
+        ...outcome,
         problem: 'This service follows its --definitions folder. Change the files there.',
       };
-
-    const versionBefore = manifest?.version;
-    const problem = await attemptUpdate(services, request);
-    manifest = await definitions.readManifest();
-    if (problem) {
-      logger.warn('The definitions were not updated', { problem });
-      recordMetric('DefinitionsUpdateFailures');
-    }
-    await definitions.changeUpdaterState({ lastRun: { at: isoTime(clock()), problem } });
-    return { changed: manifest?.version !== versionBefore, manifest, problem };
+    const turn = { isFirst: !outcome.manifest, scheduled: !request.earlyRetry && !request.isAwaited };
+    outcome = { ...outcome, ...(await inTurn(services, turn, () => update(services, request))) };
+    return outcome;
   } finally {
-    recordMetric('DefinitionsAgeHours', ageHours(manifest, clock()));
+    recordMetric('DefinitionsAgeHours', ageHours(outcome.manifest, clock()));
   }
 }

@@ -1,4 +1,5 @@
 import { EventBridgeClient } from '@aws-sdk/client-eventbridge';
+import type { SQSEvent } from 'aws-lambda';
 import * as z from 'zod';
 import { patience } from '../../core/services/aws-clients';
 import { createGuardServices } from '../../core/services/guard-services';
@@ -7,7 +8,8 @@ import { createAccountServices, createClients } from '../../core/services/scan-s
 import { ensureGuardAccount } from '../../core/use-cases/guard-account';
 import { guardEnvironment } from '../../core/wiring/environment';
 import { objectEventSchema } from '../../core/wiring/guards';
-import { scanMessageSchema } from '../../core/wiring/messages';
+import { type CHECK_EVENTS_EVENT, scanMessageSchema } from '../../core/wiring/messages';
+import { checkEventDelivery } from './check-event-delivery';
 import { handleObjectEvent } from './handle-object-event';
 import { publishResult } from './publish-result';
 
@@ -17,7 +19,7 @@ const services = { ...createGuardServices(env, clients), bus: new EventBridgeCli
 
 let hasAccount = false;
 
-export const handler = queueHandler(
+const handleBatch = queueHandler(
   z.union([scanMessageSchema, objectEventSchema]),
   async (message) => {
     if (!hasAccount) await ensureGuardAccount(createAccountServices(env, clients));
@@ -28,3 +30,6 @@ export const handler = queueHandler(
   },
   { inParallel: true },
 );
+
+export const handler = (event: SQSEvent | typeof CHECK_EVENTS_EVENT) =>
+  'checkEvents' in event ? checkEventDelivery(services) : handleBatch(event);

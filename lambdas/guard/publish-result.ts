@@ -10,12 +10,14 @@ import {
   versionOf,
 } from '../../core/domain/object-states';
 import { outcomeOf } from '../../core/domain/revision';
-import type { ScanRecord } from '../../core/domain/scan';
+import { isUnderway, type ScanRecord } from '../../core/domain/scan';
+import { addThreatFinding } from '../../core/domain/threat-tag';
 import { putEvents } from '../../core/services/event-bus';
 import type { GuardServices } from '../../core/services/guard-services';
 import { logger, recordMetric } from '../../core/services/telemetry';
 import { acceptObject, type KnownObject, lookUpObject } from '../../core/use-cases/accept-object';
 import { guardOf } from '../../core/wiring/guards';
+import { settleDenial } from './settle-denial';
 import { tagObject } from './tag-object';
 
 export interface PublishServices extends GuardServices {
@@ -28,10 +30,24 @@ function leaveToSweeper(scanId: string, error: unknown): void {
 }
 
 /** The tag comes first, so that whoever hears of an `allow` can read the object. */
-async function tagAndAnnounce(services: PublishServices, known: KnownObject, scan: ScanRecord) {
+async function tagAndAnnounce(
+  services: PublishServices,
+  known: KnownObject,
+  scan: ScanRecord,
+): Promise<ScanRecord> {
   const { object, result } = scan;
   if (!object || !result || !(needsTag(object) || object.eventOwed)) return scan;
   const tagging = needsTag(object) ? await tagObject(services, known, scan) : object.tagging;
+  if (tagging === 'threat') {
+    logger.warn('An object has a threat tag that we did not write', {
+      scanId: scan.id,
+      bucket: known.version.bucket,
+    });
+    const blocked = await services.scans.change(scan, (current) =>
+      addThreatFinding(current, services.clock()),
+    );
+    return tagAndAnnounce(services, { ...known, claim: await services.claims.read(known.version) }, blocked);
+  }
   if (isUntagged(tagging)) {
     logger.warn('An object is not tagged', { scanId: scan.id, bucket: known.version.bucket, tagging });
     recordMetric('ObjectsUntagged');
@@ -78,6 +94,7 @@ async function publish(services: PublishServices, ended: ScanRecord): Promise<Sc
 export async function publishResult(services: PublishServices, scanId: string): Promise<void> {
   try {
     const scan = await services.scans.read(scanId);
+    if (scan?.object?.wasDenied && isUnderway(scan)) return await settleDenial(services, scan);
     if (!scan?.result) return;
     const published = await publish(services, scan);
     // The webhook has waited for the tag.

@@ -1,7 +1,8 @@
 import { decisionOf } from '../../core/domain/decision';
 import { isSameWrite, lastingVersionId, type Tagging } from '../../core/domain/guarded-object';
-import { tagsFor } from '../../core/domain/object-tags';
+import { hasThreatTag, tagsFor } from '../../core/domain/object-tags';
 import type { ScanRecord } from '../../core/domain/scan';
+import { hasThreatFinding, isForeignThreat } from '../../core/domain/threat-tag';
 import { DAY_MS } from '../../core/domain/time';
 import type { GuardServices } from '../../core/services/guard-services';
 import { ObjectRefusal } from '../../core/services/guarded-objects';
@@ -31,23 +32,36 @@ async function tagUnversioned(
   return 'obsolete';
 }
 
-/** `known.claim` is this scan's, or has expired. */
+/** `known.claim` is this scan's, or has expired. Gives `threat`, and writes no tag, if the scan has yet to heed one. */
 export async function tagObject(
   services: GuardServices,
   known: KnownObject,
   scan: ScanRecord,
-): Promise<Tagging> {
-  const tags = tagsFor(scan, known.guard.guardDutyCompatible);
+): Promise<Tagging | 'threat'> {
+  const { guardDutyCompatible } = known.guard;
+  const tags = tagsFor(scan, guardDutyCompatible);
+  const earlierTagger = known.claim?.threatTagger;
+  const isHeeded = hasThreatFinding(scan);
   const claim = await services.claims.replace(known.version, known.claim, {
     scanId: scan.id,
     claimedAt: scan.createdAt,
     expiresAt: scan.expiresAt + DAY_MS,
     tags: [...tags],
+    threatTagger: isHeeded ? 'foreign' : (earlierTagger ?? (hasThreatTag(tags) ? 'ours' : undefined)),
   });
   if (claim.scanId !== scan.id) return 'obsolete';
-  const put = () => putTags(services, known, tags);
+
+  let meetsThreat = false;
+  const put = () =>
+    putTags(services, known, tags, (present) => {
+      meetsThreat = guardDutyCompatible && !isHeeded && isForeignThreat(present, earlierTagger);
+      return !meetsThreat;
+    });
   try {
-    return await (lastingVersionId(known.version) ? put() : tagUnversioned(services, known, scan, put));
+    const tagging = await (lastingVersionId(known.version)
+      ? put()
+      : tagUnversioned(services, known, scan, put));
+    return meetsThreat && tagging !== 'obsolete' ? 'threat' : tagging;
   } catch (error) {
     if (error instanceof ObjectRefusal) return 'refused';
     throw error;

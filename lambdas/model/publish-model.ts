@@ -3,23 +3,19 @@ import { join } from 'node:path';
 import { type ModelRecipe, makeSet } from '../../core/model/make-set';
 import type { ModelStore } from '../../core/services/model-store';
 import { logger } from '../../core/services/telemetry';
+import { inTurn, type TurnServices } from '../../core/use-cases/updater-turn';
 import type { ModelStatus } from '../../core/wiring/text-messages';
 
-export interface PublisherServices {
+export interface PublisherServices extends TurnServices {
   recipe: ModelRecipe;
   store: ModelStore;
   workDir: string;
   hubEndpoint?: string;
 }
 
-/** Once the set is published, a run only reads its manifest. */
-export async function publishModel({
-  recipe,
-  store,
-  workDir,
-  hubEndpoint,
-}: PublisherServices): Promise<ModelStatus> {
+async function download({ recipe, store, workDir, hubEndpoint }: PublisherServices): Promise<ModelStatus> {
   const { id } = recipe.set;
+  // The run before may have ended since the first look.
   if (await store.readManifest()) return { id };
   const folders = { setDir: join(workDir, 'set'), draftPrefix: join(workDir, 'draft-') };
   // /tmp outlives a timeout, and has no room for two downloads.
@@ -36,4 +32,11 @@ export async function publishModel({
   } finally {
     await clear();
   }
+}
+
+/** Once the set is published, a run only reads its manifest. */
+export async function publishModel(services: PublisherServices): Promise<ModelStatus> {
+  const { id } = services.recipe.set;
+  if (await services.store.readManifest()) return { id };
+  return { id, ...(await inTurn(services, { isFirst: true, scheduled: false }, () => download(services))) };
 }

@@ -2,10 +2,11 @@ import { mkdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { LIMITS } from '../../core/contract/limits';
-import { RESCAN_LIMITS } from '../../core/domain/revision';
+import { RESCAN_LIMITS } from '../../core/domain/rescan-states';
 import { DefinitionsStore } from '../../core/services/definitions-store';
 import { GuardedObjects } from '../../core/services/guarded-objects';
 import { createClients, createScanServices } from '../../core/services/scan-services';
+import { SweeperFunction } from '../../core/services/sweeper-function';
 import { logger, recordMetric } from '../../core/services/telemetry';
 import { TextFunction } from '../../core/services/text-function';
 import { engineKeys } from '../../core/wiring/engine-keys';
@@ -53,6 +54,7 @@ export const handler = scannerHandler({
     allowance: lightFilesOnly ? LIGHT_FILE : undefined,
     transformer: env.TEXT_FUNCTION ? remoteTransformer(env.TEXT_FUNCTION) : undefined,
   }),
+  sweeper: env.SWEEPER_FUNCTION ? new SweeperFunction(env.SWEEPER_FUNCTION) : undefined,
   objects: new GuardedObjects(clients.s3),
   scanSeconds: capacity.scanSeconds,
   lightFilesOnly,

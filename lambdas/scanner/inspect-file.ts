@@ -1,4 +1,5 @@
 import { failed, type VirusAnalysis } from '../../core/contract/analysis';
+import { requestedConditions } from '../../core/contract/on-request';
 import {
   allAnalyses,
   type CacheEntry,
@@ -6,6 +7,7 @@ import {
   settledAnalyses,
 } from '../../core/domain/cache-entry';
 import type { Manifest } from '../../core/domain/definitions';
+import { forRequest } from '../../core/domain/report';
 import type { ScanRecord } from '../../core/domain/scan';
 import { DAY_MS } from '../../core/domain/time';
 import type { Inspection } from '../../core/use-cases/record-report';
@@ -14,8 +16,7 @@ import type { LocalCopy } from './local-copy';
 import type { ScannerServices } from './scanner-services';
 
 const NO_DEFINITIONS: VirusAnalysis = {
-  ...failed('engine_unavailable', 'clamav'),
-  gaps: [{ reason: 'engine_unavailable', path: [] }],
+  ...failed('virus', 'engine_unavailable', 'clamav'),
   notes: [
     'There are no malware definitions, or they are too old. The operator can run `scangate definitions status`.',
   ],
@@ -42,37 +43,40 @@ export async function runEngines(
 /** Runs the engines whose answer is not cached. */
 export async function inspectFile(
   services: ScannerServices,
-  { accountId, scanTypes }: ScanRecord,
+  { accountId, scanTypes, policy }: ScanRecord,
   copy: LocalCopy,
   manifest: Manifest | undefined,
   known: CacheEntry | undefined,
 ): Promise<Inspection> {
   const { hash } = copy;
   const keys = { definitionsVersion: manifest?.version, ...services.engineKeys };
-  const settled = settledAnalyses(known, scanTypes, keys);
+  const requested = requestedConditions(policy);
+  const settled = settledAnalyses(known, { scanTypes, requested }, keys);
   const cached = allAnalyses(settled);
   if (cached && known?.outline)
-    return { hash, outline: known.outline.value, analyses: cached, fresh: {}, keys, known };
+    return { hash, outline: known.outline.value, traitGaps: [], analyses: cached, fresh: {}, keys, known };
 
   const {
     nsfw,
     text,
     virus: scanned,
+    traitGaps,
     ...outline
   } = await runEngines(services, copy, {
     virus: !settled.virus && manifest ? services.definitions.setOf(manifest) : undefined,
     nsfw: !settled.nsfw,
     text: !settled.text,
+    requested,
     paid: paidAnswers(services, { accountId, hash }),
   });
   const virus = settled.virus ? undefined : (scanned ?? NO_DEFINITIONS);
   const analyses = allAnalyses({
     virus: settled.virus ?? virus,
     nsfw: settled.nsfw ?? nsfw,
-    text: settled.text ?? text,
+    text: settled.text ?? (text && forRequest(text, requested)),
   });
   if (!analyses) throw new Error('An engine left out an analysis that it was asked for');
   // A cached malware result has no gap for traits that this reading missed, so it keeps the outline that it came with.
   const whole = settled.virus && known?.outline?.key === keys.engineVersion ? known.outline.value : outline;
-  return { hash, outline: whole, analyses, fresh: { virus, nsfw, text }, keys, known };
+  return { hash, outline: whole, traitGaps, analyses, fresh: { virus, nsfw, text }, keys, known };
 }

@@ -1,80 +1,105 @@
+import type * as z from 'zod';
+import { isOutage } from '../../core/contract/gaps';
 import { GUARD_ACCOUNT_ID } from '../../core/contract/guard';
-import type { CacheEntry, FileIdentity } from '../../core/domain/cache-entry';
+import type { CacheEntry } from '../../core/domain/cache-entry';
+import { rememberVirus } from '../../core/domain/cache-entry';
 import type { Manifest } from '../../core/domain/definitions';
 import type { ObjectVersion } from '../../core/domain/guarded-object';
 import { versionOf } from '../../core/domain/object-states';
-import { chargeRescan, forgetCopy, recordRescan } from '../../core/domain/revision';
+import { abandonRescan, chargeRescan, recordRescan } from '../../core/domain/rescan-states';
 import type { FileSource } from '../../core/services/file-store';
 import { unlessRefused } from '../../core/services/guarded-objects';
 import { logger, recordMetric } from '../../core/services/telemetry';
-import { spreadRevision } from '../../core/use-cases/revise-verdicts';
+import { reportIfAbandoned } from '../../core/use-cases/queue-rescan';
+import type { rescanMessageSchema } from '../../core/wiring/messages';
 import { runEngines } from './inspect-file';
 import { type LocalCopy, withLocalCopy } from './local-copy';
 import { loggingScan } from './logging-scan';
 import { type ScannerServices, usableDefinitions } from './scanner-services';
 
-type Outcome = (file: CacheEntry) => CacheEntry;
+type RescanMessage = z.infer<typeof rescanMessageSchema>;
 
-const staysOwed: Outcome = (file) => file;
+interface Outcome {
+  apply(entry: CacheEntry): CacheEntry;
+  /** For the log, if that gives the rescan up. */
+  cause: string;
+}
 
-/** A guarded object can be deleted at any time. Another recent one with the same bytes then serves as well. */
+const OUT_OF_TIME = "The file's rescans have used up their time";
+
 async function* copiesOf(
-  { scans, cache, clock }: ScannerServices,
-  identity: FileIdentity,
+  { scans }: ScannerServices,
+  { accountId, spareScanIds }: RescanMessage,
   scanId: string,
 ): AsyncGenerator<FileSource | ObjectVersion> {
-  if (identity.accountId !== GUARD_ACCOUNT_ID) return yield { scanId };
-  const objectOf = (id: string) => scans.read(id).then((scan) => scan && versionOf(scan));
-  yield (await objectOf(scanId)) ?? { scanId };
-  for await (const { scanId: linked } of cache.links(identity, clock())) {
-    const version = linked === scanId ? undefined : await objectOf(linked);
+  if (accountId !== GUARD_ACCOUNT_ID) return yield { scanId };
+  for (const id of [scanId, ...spareScanIds]) {
+    const scan = await scans.read(id);
+    const version = scan && versionOf(scan);
     if (version) yield version;
   }
 }
 
 async function scanCopy(
   services: ScannerServices,
-  identity: FileIdentity,
+  message: RescanMessage,
   scanId: string,
   manifest: Manifest,
 ): Promise<Outcome> {
+  const { clock } = services;
   async function scan(copy: LocalCopy | undefined): Promise<Outcome | undefined> {
-    if (copy?.hash !== identity.hash) return undefined;
+    if (copy?.hash !== message.hash) return undefined;
     const wanted = { virus: services.definitions.setOf(manifest) };
     const { virus } = await loggingScan(scanId, () => runEngines(services, copy, wanted));
-    const isOutage = !virus || (virus.status === 'failed' && virus.reason === 'engine_unavailable');
-    recordMetric(isOutage ? 'EngineFailures' : 'Rescans');
-    return isOutage ? staysOwed : (file) => recordRescan(file, virus, manifest.version, services.clock());
+    if (!virus) throw new Error('The malware scan was left out');
+    const staysOwed = virus.gaps.some(isOutage);
+    recordMetric(staysOwed ? 'EngineFailures' : 'Rescans');
+    return {
+      apply: (entry) =>
+        staysOwed
+          ? rememberVirus(entry, virus, clock())
+          : recordRescan(entry, virus, manifest.version, clock()),
+      cause: 'The file could not be read this time',
+    };
   }
-  for await (const source of copiesOf(services, identity, scanId)) {
+  for await (const source of copiesOf(services, message, scanId)) {
     const outcome = await withLocalCopy(services, source, scan).catch(unlessRefused);
     if (outcome) return outcome;
   }
-  logger.warn('Not rescanned: the retained file is gone or has changed', { scanId });
-  return (file) => (file.retained?.scanId === scanId ? forgetCopy(file) : file);
+  return {
+    apply: (entry) => (entry.retained?.scanId === scanId ? abandonRescan(entry, clock()) : entry),
+    cause: 'The kept file is gone, has changed or may not be read',
+  };
 }
 
-/** Repeats the malware scan of a retained file, if it is owed one. */
-export async function rescanFile(services: ScannerServices, identity: FileIdentity): Promise<void> {
+async function rescan(services: ScannerServices, message: RescanMessage): Promise<CacheEntry | undefined> {
   const { cache, clock, rescanLimits: limits } = services;
-  const [manifest, known] = await Promise.all([usableDefinitions(services), cache.read(identity)]);
-  if (!manifest || !known?.retained?.rescan) return;
-  const charged = await cache.changeFrom(identity, known, (file) =>
-    file?.retained?.rescan ? chargeRescan(file, limits.longestMs, limits) : file,
+  const [manifest, known] = await Promise.all([usableDefinitions(services), cache.read(message)]);
+  if (!manifest || !known?.retained?.rescan) return undefined;
+  const charged = await cache.changeFrom(message, known, (entry) =>
+    entry?.retained?.rescan ? chargeRescan(entry, limits.longestMs, limits, clock()) : entry,
   );
-  if (!charged?.retained?.rescan) return;
+  reportIfAbandoned(known, charged, OUT_OF_TIME);
+  if (!charged?.retained?.rescan) return charged;
 
   const { scanId } = charged.retained;
   const start = clock();
-  const outcome = await scanCopy(services, identity, scanId, manifest).catch((error: unknown) => {
+  const outcome = await scanCopy(services, message, scanId, manifest).catch((error: unknown): Outcome => {
     logger.error('A rescan failed', { scanId, error });
-    return staysOwed;
+    return { apply: (entry) => entry, cause: OUT_OF_TIME };
   });
   const unusedMs = limits.longestMs - (clock() - start);
-  const file = await cache.changeFrom(
-    identity,
+  const entry = await cache.changeFrom(
+    message,
     charged,
-    (current) => current && outcome(chargeRescan(current, -unusedMs, limits)),
+    (current) => current && outcome.apply(chargeRescan(current, -unusedMs, limits, clock())),
   );
-  if (file) await spreadRevision(services, file);
+  reportIfAbandoned(charged, entry, outcome.cause);
+  return entry;
+}
+
+/** Repeats the malware scan of a retained file, if it is owed one. */
+export async function rescanFile(services: ScannerServices, message: RescanMessage): Promise<void> {
+  const entry = await rescan(services, message);
+  if (entry?.revisionOwedAt !== undefined) await services.sweeper?.sweepFile(entry);
 }

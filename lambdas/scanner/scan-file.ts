@@ -1,8 +1,9 @@
-import type { Analyses } from '../../core/contract/analysis';
+import type { StoredGap } from '../../core/contract/gaps';
 import { LIMITS } from '../../core/contract/limits';
 import { letGo, versionOf } from '../../core/domain/object-states';
+import { outagesOf } from '../../core/domain/report';
 import { isErased, type ScanRecord } from '../../core/domain/scan';
-import { isLeased, startAttempt } from '../../core/domain/scan-states';
+import { handOverToGuard, isLeased, startAttempt } from '../../core/domain/scan-states';
 import { ObjectRefusal } from '../../core/services/guarded-objects';
 import { logger } from '../../core/services/telemetry';
 import { isTransient } from '../../core/services/transient-errors';
@@ -23,15 +24,6 @@ async function keepUpload({ files }: ScannerServices, lease: Lease, copy: LocalC
   if (lease.isOurs(kept)) await files.deleteUpload(id);
   // Someone else ended or erased the scan meanwhile, and has already cleared up.
   else if ((kept.result || isErased(kept)) && kept.discardAt === undefined) await files.deleteFile(id);
-}
-
-/** The failures that another try could mend. None can if the file itself defeated the malware scan. */
-function outagesIn({ virus, nsfw, text }: Analyses): { throttled?: boolean }[] {
-  if (virus.status === 'failed' && virus.reason !== 'engine_unavailable') return [];
-  const content = [nsfw, text].filter(({ gaps }) =>
-    gaps?.some(({ reason }) => reason === 'engine_unavailable'),
-  );
-  return virus.status === 'failed' ? [virus, ...content] : content;
 }
 
 async function scanCopy(
@@ -60,16 +52,16 @@ async function scanCopy(
   if (inspected.status === 'rejected') throw inspected.reason;
   if (isErased(lease.scan)) return;
   const inspection = inspected.value;
-  const setbacks = outagesIn(inspection.analyses);
+  const setbacks: Pick<StoredGap, 'transient'>[] = outagesOf(inspection.analyses);
   if (kept.status === 'rejected') {
     logger.warn('An upload was not moved', { error: kept.reason });
     // If it never is stored, the verdict still stands, though without rescans.
-    if (!lease.scan.stored) setbacks.push({ throttled: isTransient(kept.reason) });
+    if (!lease.scan.stored) setbacks.push({ transient: isTransient(kept.reason) ? 'throttling' : 'outage' });
   }
   if (setbacks.length > 0) {
     // What did work is stored first, so that the next try repeats only what did not.
     await cacheAnalyses(services, lease.scan, inspection);
-    const isOnlyThrottled = setbacks.every(({ throttled }) => throttled);
+    const isOnlyThrottled = setbacks.every(({ transient }) => transient === 'throttling');
     if (await tryAgainLater(services, lease, isOnlyThrottled)) return;
   }
   const linkedAt = await (earlyLink ?? link());
@@ -93,7 +85,10 @@ async function scanUnderLease(services: ScannerServices, lease: Lease, early?: S
     await scanCopy(services, lease, inputs, upload !== undefined);
   } catch (error) {
     if (!(error instanceof ObjectRefusal)) throw error;
-    await failScan(services, lease.scan, { failure: error.reason, isOurs: lease.isOurs });
+    const { queues, clock } = services;
+    if (error.reason === 'access_denied')
+      await queues.wake(await lease.change((scan) => handOverToGuard(scan, clock())), clock());
+    else await failScan(services, lease.scan, { failure: error.reason, isOurs: lease.isOurs });
   } finally {
     if (!early) await inputs.discard();
   }

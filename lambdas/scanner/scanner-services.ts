@@ -1,9 +1,10 @@
 import type { EngineKeys } from '../../core/domain/cache-entry';
 import { isUsable, type Manifest } from '../../core/domain/definitions';
-import type { RescanLimits } from '../../core/domain/revision';
+import type { RescanLimits } from '../../core/domain/rescan-states';
 import type { DefinitionsStore } from '../../core/services/definitions-store';
 import type { GuardedObjects } from '../../core/services/guarded-objects';
 import type { ScanServices } from '../../core/services/scan-services';
+import type { SweeperFunction } from '../../core/services/sweeper-function';
 import type { Inspector } from '../../inspect';
 
 export interface ScannerServices extends ScanServices {
@@ -12,6 +13,8 @@ export interface ScannerServices extends ScanServices {
   engineKeys: EngineKeys;
   inspector: Inspector;
   objects: GuardedObjects;
+  /** Only for the scanners that rescan. */
+  sweeper?: SweeperFunction;
   /** How long one file may take. */
   scanSeconds: number;
   lightFilesOnly: boolean;

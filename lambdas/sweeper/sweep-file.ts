@@ -1,6 +1,7 @@
-import type { FileIdentity } from '../../core/domain/cache-entry';
-import { oweRescan } from '../../core/domain/revision';
+import type { CacheEntry, FileIdentity } from '../../core/domain/cache-entry';
+import { oweRescan } from '../../core/domain/rescan-states';
 import type { ScanServices } from '../../core/services/scan-services';
+import { queueRescan, reportIfAbandoned } from '../../core/use-cases/queue-rescan';
 import { spreadRevision } from '../../core/use-cases/revise-verdicts';
 import type { Reminders } from './reminders';
 
@@ -13,15 +14,18 @@ export async function sweepFile(
 ): Promise<void> {
   const { cache, queues, clock } = services;
   const now = clock();
-  let queuedUntil: number | undefined;
+  let before: CacheEntry | undefined;
   const file = await cache.change(identity, (current) => {
-    queuedUntil = current?.retained?.rescan?.checkAt;
-    return current && (queuedUntil ?? now) <= now ? oweRescan(current, definitionsVersion, now) : current;
+    before = current;
+    const isDue = (current?.retained?.rescan?.checkAt ?? now) <= now;
+    return current && isDue ? oweRescan(current, definitionsVersion, now) : current;
   });
   if (!file) return;
+  reportIfAbandoned(before, file, 'The file is no longer kept');
+  const queuedUntil = before?.retained?.rescan?.checkAt;
   const rescan = file.retained?.rescan;
   if (rescan) {
-    const send = () => queues.rescan(identity);
+    const send = () => queueRescan(services, file);
     if (queuedUntil === undefined || reminders.refill) await send();
     else if (queuedUntil <= now)
       await reminders.unlessWaiting(queues.rescanLine(identity), rescan.checks, send);

@@ -23,7 +23,8 @@ async function answer({ settings, model, comprehend }: TextServices, event: Text
   if ('keepWarm' in event) return { id: MODEL_SET.id, problem } satisfies ModelStatus;
   if ('text' in event) {
     const telemetry = { logger, recordMetric };
-    return checkText(event.text, { settings, transformer, comprehend, telemetry, redact: event.redact });
+    const { text, ...request } = event;
+    return checkText(text, { settings, transformer, comprehend, telemetry, ...request });
   }
   if (!transformer) throw new ModelUnavailable(`The model is not in use. ${problem}`);
   return transformer(transformerRequest.parse(event.passages));

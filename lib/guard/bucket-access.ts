@@ -27,7 +27,8 @@ export function grantAccess(
   scanner.allow(READ, objects);
   // A HEAD needs the right to read.
   tagger.allow([...READ, ...READ_TAGS, ...WRITE_TAGS], objects);
-  for (const reader of [scanner, tagger]) reader.allowMissingObjects(bucket);
+  tagger.allowMissingObjects(bucket);
+  tagger.allow(['s3:GetBucketNotification'], [bucket.bucketArn]);
   backfill.allow(['s3:GetObjectVersionTagging'], objects);
   backfill.allow(['s3:ListBucketVersions'], [bucket.bucketArn], { StringLike: { 's3:prefix': patterns } });
 

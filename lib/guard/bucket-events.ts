@@ -1,4 +1,6 @@
+import { type CfnResource, RemovalPolicy } from 'aws-cdk-lib';
 import { Rule } from 'aws-cdk-lib/aws-events';
+import { type Policy, PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import type { IBucket } from 'aws-cdk-lib/aws-s3';
 import type { Queue } from 'aws-cdk-lib/aws-sqs';
 import type { Construct } from 'constructs';
@@ -10,14 +12,36 @@ function keyPatterns(prefixes: string[]): { prefix: string }[] | undefined {
   return starts.has('') ? undefined : [...starts].map((prefix) => ({ prefix }));
 }
 
+/**
+ * On a bucket that the app owns, CDK's resource replaces all notifications, whoever made them, and deletes them
+ * when it goes. It is changed in place, because the removal of a deployed one would do just that.
+ */
+function turnOnEvents(bucket: IBucket): void {
+  bucket.enableEventBridgeNotification();
+  const notifications = bucket.node.findChild('Notifications').node;
+  (notifications.defaultChild as CfnResource).addPropertyOverride('Managed', false);
+  (notifications.findChild('HandlerPolicy') as Policy).addStatements(
+    new PolicyStatement({ actions: ['s3:GetBucketNotification'], resources: [bucket.bucketArn] }),
+  );
+}
+
+/**
+ * For a bucket to which nothing else adds notifications through this construct. The resource's removal leaves the
+ * events on anyway, and would delete the notifications that the stack has added through any other.
+ */
+export function keepNotificationsOnRemoval(bucket: IBucket): void {
+  (bucket.node.findChild('Notifications').node.defaultChild as CfnResource).applyRemovalPolicy(
+    RemovalPolicy.RETAIN,
+  );
+}
+
 export function routeEvents(
   scope: Construct,
   bucket: IBucket,
   prefixes: string[],
   { queue, deadLetters }: { queue: Queue; deadLetters: Queue },
 ): void {
-  // This merges with an imported bucket's notifications, and with those that an app adds to its own.
-  bucket.enableEventBridgeNotification();
+  turnOnEvents(bucket);
   const key = keyPatterns(prefixes);
   const target = {
     arn: queue.queueArn,

@@ -53,7 +53,7 @@ export class Guards extends Construct {
     sweeper: ServiceFunction,
   ) {
     super(scope, 'Guards');
-    this.resources = createGuardResources(this, shared);
+    this.resources = createGuardResources(this, shared, sweeper);
     const { queues, queueVariables } = this.resources;
     sweeper.addVariables(queueVariables);
     sweeper.allow(

@@ -1,11 +1,12 @@
 import { Duration, Stack } from 'aws-cdk-lib';
+import { Stats } from 'aws-cdk-lib/aws-cloudwatch';
 import { PolicyStatement, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { RecursiveLoop } from 'aws-cdk-lib/aws-lambda';
 import type { Queue } from 'aws-cdk-lib/aws-sqs';
 import type { Construct } from 'constructs';
 import { EVENT_SOURCE, GUARD_ACCOUNT_ID } from '../../core/contract/guard';
 import { LIMITS } from '../../core/contract/limits';
-import { GUARD_QUEUE_NAMES, type GuardQueueName } from '../../core/wiring/messages';
+import { CHECK_EVENTS_EVENT, GUARD_QUEUE_NAMES, type GuardQueueName } from '../../core/wiring/messages';
 import { KEY_PREFIXES } from '../../core/wiring/table-layout';
 import { CONSUMER_SECONDS, createQueue } from '../queues';
 import { createObjectScanner } from '../scanner';
@@ -13,6 +14,8 @@ import { ServiceFunction } from '../service-function';
 import { accountVariables, type SharedResources, scanVariables } from '../shared-resources';
 
 export type GuardResources = ReturnType<typeof createGuardResources>;
+
+const EVENTS_CHECK_INTERVAL = Duration.minutes(5);
 
 /** For each scanner at work: enough that none runs dry between two of the backfill's steps. */
 const PENDING_PER_SCANNER = 10;
@@ -47,6 +50,14 @@ function watchGuard({ alarms }: SharedResources): void {
     metric: alarms.metric('ObjectsUntagged'),
     threshold: 1,
   });
+  alarms.add('bucket-events-off', {
+    meaning: 'A guarded bucket has stopped sending its events, so its new objects are not scanned.',
+    metric: alarms.metric('BucketsWithoutEvents', Stats.MINIMUM, EVENTS_CHECK_INTERVAL),
+    threshold: 1,
+    // The first check can come before the deploy has turned the events on.
+    evaluationPeriods: 3,
+    datapointsToAlarm: 2,
+  });
   alarms.add('guard-failing', {
     meaning: 'Tags, events or a backfill have been failing for 15 minutes.',
     metric: alarms.metric('GuardFailures'),
@@ -57,7 +68,7 @@ function watchGuard({ alarms }: SharedResources): void {
 }
 
 /** What all of a service's guards share. The variables that describe the guards are added as each one is. */
-export function createGuardResources(scope: Construct, service: SharedResources) {
+export function createGuardResources(scope: Construct, service: SharedResources, sweeper: ServiceFunction) {
   const queues = Object.fromEntries(
     GUARD_QUEUE_NAMES.map((name) => [name, createQueue(scope, name, service)]),
   ) as Record<GuardQueueName, Queue>;
@@ -77,7 +88,7 @@ export function createGuardResources(scope: Construct, service: SharedResources)
   // A batch mixes new objects with results, so Lambda could take steady work for one endless chain and drop it.
   // The records bound each object's attempts.
   const recursiveLoop = RecursiveLoop.ALLOW;
-  const scanner = createObjectScanner(scope, shared, {
+  const scanner = createObjectScanner(scope, shared, sweeper, {
     queueVariables,
     recursiveLoop,
     rolePath: rolePath('scanner'),
@@ -92,6 +103,7 @@ export function createGuardResources(scope: Construct, service: SharedResources)
     rolePath: rolePath('guard'),
   });
   tagger.consume('guard', { batchSize: 10, maxConcurrency: scannerConcurrency });
+  tagger.runEvery(EVENTS_CHECK_INTERVAL, CHECK_EVENTS_EVENT);
   tagger.allowItems(scansTable, ['GetItem', 'PutItem'], [KEY_PREFIXES.scan, KEY_PREFIXES.object]);
   tagger.allowItems(accountsTable, ['GetItem', 'PutItem'], [KEY_PREFIXES.account + GUARD_ACCOUNT_ID]);
   tagger.allowSending(...GUARD_QUEUE_NAMES, 'webhook');

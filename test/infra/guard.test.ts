@@ -59,7 +59,7 @@ describe('several guards in one stack', () => {
         Object.keys(NotificationConfiguration).sort(),
       ]),
     ).toEqual([
-      [true, ['EventBridgeConfiguration', 'QueueConfigurations']],
+      [false, ['EventBridgeConfiguration', 'QueueConfigurations']],
       [false, ['EventBridgeConfiguration']],
     ]);
   });

@@ -10,14 +10,19 @@ function synthesized(props) {
   new ScanService(stack, 'Service', props);
   const template = Template.fromStack(stack).toJSON();
   const functions = functionsOf(template);
-  const actionsOf = (name) =>
+  const statementsOf = (name) =>
     propertiesOf(template, 'AWS::IAM::Policy')
       .filter(({ Roles }) => Roles[0].Ref === functions[name].Role['Fn::GetAtt'][0])
-      .flatMap(({ PolicyDocument }) => PolicyDocument.Statement.flatMap(({ Action }) => Action));
+      .flatMap(({ PolicyDocument }) => PolicyDocument.Statement);
+  const actionsOf = (name) => statementsOf(name).flatMap(({ Action }) => Action);
   return {
     functions,
     servicesOf: (name) => [...new Set(actionsOf(name).map((action) => action.split(':')[0]))].sort(),
-    callers: Object.keys(functions).filter((name) => actionsOf(name).includes('lambda:InvokeFunction')),
+    callers: Object.keys(functions).filter((name) =>
+      statementsOf(name).some(
+        ({ Resource }) => Resource['Fn::GetAtt']?.[0] === (functions.text?.id ?? 'none'),
+      ),
+    ),
     rulesOf: (name) =>
       propertiesOf(template, 'AWS::Events::Rule')
         .filter(({ Targets }) => Targets[0].Arn['Fn::GetAtt'][0] === functions[name].id)
@@ -29,7 +34,7 @@ test('by default the model has a function with no table, and an updater that run
   const { functions, servicesOf, callers, rulesOf } = synthesized({});
   expect([servicesOf('text'), servicesOf('model')]).toEqual([
     ['comprehend', 'logs', 's3'],
-    ['logs', 's3'],
+    ['cloudformation', 'dynamodb', 'logs', 's3'],
   ]);
   expect(callers).toEqual(['api', 'scanner-direct', 'scanner-bulk']);
   expect([rulesOf('text'), rulesOf('model')]).toEqual([

@@ -1,3 +1,5 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import {
   createReadStream,
   mkdirSync,
@@ -10,6 +12,7 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { pathToFileURL } from 'node:url';
 import { isClean, Scangate, verifyWebhook } from '../../client';
 import { packageRoot } from '../../layers/locations';
@@ -123,6 +126,24 @@ describe('the command line', () => {
     ]);
     expect(code).toBe(2);
   });
+
+  test.each([
+    ['something', marker, 1, '0 clean, 1 flagged'],
+    ['nothing', freshBytes, 2, '1 clean, 0 flagged'],
+  ])(
+    'after Ctrl-C it prints its summary, and its exit code says that %s was found',
+    async (_, make, code, count) => {
+      const flags = ['--jobs', '1', '--data-dir', here.service.dataDir];
+      const child = spawn(process.execPath, [CLI, 'scan', saved('first', make()), '-', ...flags], {
+        env: process.env,
+      });
+      const stderr = text(child.stderr);
+      await once(child.stdout, 'data');
+      child.kill('SIGINT');
+      expect(await once(child, 'exit')).toEqual([code, null]);
+      expect(await stderr).toContain(`Interrupted: ${count}, 1 not scanned`);
+    },
+  );
 
   test('scans standard input with the service from the environment, and exits with 0', async () => {
     const { stdout } = await run('node', [CLI, 'scan', '-'], { env: here.env, input: zip({ a: 'text' }) });

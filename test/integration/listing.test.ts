@@ -252,7 +252,8 @@ test("the release's scans are found before and after the sweeper has indexed the
   const api = await recordsAccount(service);
   const [createdAt, expiresAt, TableName] = [Date.now(), Date.now() + DAY_MS, service.resources.SCANS_TABLE];
   const id = `scn_${ulid(createdAt)}`;
-  const result = resultOf({ virus: virusUnder('v1', ['A']) });
+  const virus = { status: 'done', engine: 'ClamAV', signatures: ['A'] };
+  const result = { ...resultOf({ virus }), dismissed: { signatures: [], categories: [], toxicLabels: [] } };
   const known = { id, createdAt, expiresAt, status: 'complete' };
   const Item = {
     ...{

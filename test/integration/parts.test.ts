@@ -127,6 +127,7 @@ describe('the client', () => {
       analysis: 'virus',
       reason: 'encrypted',
       path: ['inner.zip', 'pay.txt'],
+      affects: ['malware', 'trait'],
     });
   });
 });

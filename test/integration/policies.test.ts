@@ -167,12 +167,10 @@ describe('types and sizes', () => {
     expect(await decided(pdf('Words'), { allow_types: ['.PDF', 'jpg'] })).toEqual(['allow']);
   });
 
-  test('padding a picture past what is analysed earns no allow', async () => {
+  test('a picture is looked at, however it is padded', async () => {
     const padded = Buffer.concat([await canvas().png().toBuffer(), Buffer.alloc(10 * MB)]);
-    const outcome = async (policy) => brief(await api.result(await api.upload(padded, { policy })));
-    expect(await outcome({})).toEqual(['review', 'gap:too_large']);
-    expect(await outcome({ ignore: ['gap:too_large'] })).toEqual(['allow']);
-    expect(await outcome('avatars')).toEqual(['block', 'size', 'gap:too_large']);
+    const scan = await api.result(await api.upload(padded, { policy: 'avatars' }));
+    expect([brief(scan), scan.details.analyses.nsfw.status]).toEqual([['block', 'size'], 'done']);
   });
 
   test('an upload that could never be stored still has its size judged', async () => {

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { DeleteObjectCommand, HeadObjectCommand, PutObjectCommand } from '@aws-sdk/client-s3';
 import { HOUR_MS } from '../../core/domain/time';
 import { MANIFEST_KEY, SETS_PREFIX } from '../../core/wiring/object-keys';
+import { startControlPlane } from '../support/aws-control-plane';
 import { formOf } from '../support/caller';
 import { prose, svg } from '../support/content-samples';
 import { startContentServices } from '../support/content-services';
@@ -15,19 +16,25 @@ import { writeMarkerSignature } from '../support/signatures';
 const VIRUS = { scan_types: ['virus'] };
 
 let content;
+let stacks;
 let service;
 let api;
 
 beforeAll(async () => {
   content = await startContentServices();
-  service = await startService({ props: { imageEngine: 'aws', textEngine: 'aws' } });
+  stacks = Object.assign(await startControlPlane(), { stacks: { Scangate: [] } });
+  service = await startService({
+    props: { imageEngine: 'aws', textEngine: 'aws' },
+    environment: () => ({ STACK_ID: 'Scangate' }),
+  });
+  service.aws.stacksUpstream = stacks.url;
   service.aws.contentUpstream = content.url;
   api = await service.newAccount();
 });
 afterEach(() => {
   service.aws.intercept = undefined;
 });
-afterAll(() => Promise.all([service, content].map((server) => server.stop())));
+afterAll(() => Promise.all([service, content, stacks].map((server) => server.stop())));
 
 const inDefinitions = (Command, Key, more = {}) =>
   service.clients.s3.send(new Command({ Bucket: service.resources.DEFINITIONS_BUCKET, Key, ...more }));
@@ -136,6 +143,14 @@ describe('with no definitions, as in a new deployment', () => {
   test('the sweeper still runs, and a rescan stays owed', async () => {
     await service.sweep();
     expect((await rescan(known)).rescan).toBeDefined();
+  });
+
+  test('the updater stores nothing while a deploy may still roll back', async () => {
+    stacks.status = 'CREATE_IN_PROGRESS';
+    service.aws.calls.length = 0;
+    expect(await service.pool.invoke('definitions', {})).toMatchObject({ isDeferred: true });
+    expect(service.aws.calls.filter(({ action }) => action === 'PutObject')).toEqual([]);
+    stacks.status = 'CREATE_COMPLETE';
   });
 
   test('an import publishes a first set', async () => {

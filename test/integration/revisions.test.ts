@@ -18,6 +18,7 @@ beforeAll(async () => {
   service = await startService({
     signatures: writeMarkerSignature,
     allowPrivateUrls: true,
+    environment: () => ({ POWERTOOLS_METRICS_DISABLED: undefined }),
     props: { webhookDelaysSeconds: [1, 1, 1, 1, 1] },
   });
 });
@@ -161,6 +162,41 @@ test('an override holds for later uploads and through a rescan, but only for its
 
   await addSignature('Late.E');
   await waitFor(async () => (await api.get(scan.scan_id)).body.virus.signature === 'Late.E');
+});
+
+test('an override never allows what a newer signature matches, even for a moment', async () => {
+  const receiver = web.receiver();
+  const scan = await api.scan(Buffer.concat([holding(), marker('Late.G')]), { webhook_url: receiver.url });
+  await addSignature('Late.G');
+  expect((await override(scan, 'clean')).code).toBe(1);
+  expect((await api.get(scan.scan_id)).body).toMatchObject({
+    verdict: 'infected',
+    virus: { signature: 'Late.G' },
+  });
+  expect((await historyOf(scan)).map(([, verdict]) => verdict)).not.toContain('clean');
+  expect(summaries(receiver).map(([, verdict]) => verdict)).not.toContain('clean');
+});
+
+test("an override is refused while the file cannot meet today's definitions", async () => {
+  const scan = await api.scan(holding());
+  await service.operator.files.deleteFile(scan.scan_id);
+  await addSignature('Unrelated.Too');
+  expect(await override(scan, 'clean')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('Send it again'),
+  });
+  expect(await verdictOf(scan)).toBe('infected');
+});
+
+test('a rescan that is given up leaves a metric, a log line and a mark on the scan', async () => {
+  const scan = await api.scan(randomBytes(20));
+  await service.operator.files.deleteFile(scan.scan_id);
+  const logged = service.log().length;
+  await addSignature('Never.Tried');
+  await waitFor(async () => !(await knownFile(scan)).retained);
+  await service.sweep();
+  expect((await historyOf(scan)).at(-1)).toEqual(['rescan_abandoned', 'clean', null]);
+  expect(service.log().slice(logged)).toMatch(/A rescan was given up.*"RescansAbandoned":1/s);
 });
 
 test('no override makes clean what could not be checked', async () => {

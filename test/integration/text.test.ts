@@ -5,12 +5,15 @@ import { isAllowed, Scangate } from '../../client';
 import { TEXT_MODEL } from '../../core/model/make-set';
 import { createS3Client } from '../../core/services/aws-clients';
 import { ModelStore } from '../../core/services/model-store';
+import { UpdaterLease } from '../../core/services/updater-lease';
 import { createKey } from '../../core/use-cases/manage-keys';
 import { publishModel } from '../../lambdas/model/publish-model';
+import { startControlPlane } from '../support/aws-control-plane';
 import { callerOf } from '../support/caller';
 import { ABUSE, prose } from '../support/content-samples';
 import { startContentServices } from '../support/content-services';
 import { eicar } from '../support/eicar';
+import { memoryTable } from '../support/memory-table';
 import { startService } from '../support/service';
 import {
   GERMAN_GREETING,
@@ -18,6 +21,7 @@ import {
   sendFile,
   standInForModel,
   startHub,
+  stubTransformer,
   tinyRecipe,
 } from '../support/text-model';
 
@@ -30,6 +34,7 @@ const textDetails = (scan) => scan.details.analyses.text;
 describe('with a model expected', () => {
   let service;
   let hub;
+  let stacks;
   let undo;
   const check = async (text, fields = {}) => (await service.api.postJson({ text, ...fields }, TEXT)).body;
   const doctor = async () =>
@@ -37,28 +42,35 @@ describe('with a model expected', () => {
 
   beforeAll(async () => {
     hub = await startHub();
+    stacks = Object.assign(await startControlPlane(), { stacks: { Scangate: [] } });
     // As in a deployment, the set comes from the bucket. The runtime's folder is empty.
-    const variables = { MODEL_DIR: undefined, ONNX_RUNTIME_DIR: scratch, HF_ENDPOINT: hub.url };
+    const variables = {
+      MODEL_DIR: undefined,
+      ONNX_RUNTIME_DIR: scratch,
+      HF_ENDPOINT: hub.url,
+      STACK_ID: 'Scangate',
+    };
     service = await startService({ expectsTextModel: true, environment: () => variables });
+    service.aws.stacksUpstream = stacks.url;
   });
   afterEach(() => {
     undo?.();
     service.aws.intercept = undefined;
   });
-  afterAll(() => Promise.all([service.stop(), hub.stop()]));
+  afterAll(() => Promise.all([service.stop(), hub.stop(), stacks.stop()]));
 
-  test('until it is there, the fast pass answers and says so, and no result is cached', async () => {
-    const missing = expect.arrayContaining([expect.stringMatching(/model/)]);
-    expect(await check(ABUSE)).toMatchObject({ verdict: 'toxic', model: null, notes: missing });
-    expect(await check(GERMAN_THREAT, { policy: {} })).toMatchObject({
-      language: 'de',
-      gaps: [{ analysis: 'text', reason: 'unsupported_language', path: [] }],
-      decision: { action: 'review' },
-    });
-    expect(textDetails(await service.api.scan(GERMAN_THREAT))).toMatchObject({
-      complete: false,
-      notes: missing,
-    });
+  test('until it is there, toxicity is a gap in any language, and no result is cached', async () => {
+    const gaps = [{ analysis: 'text', reason: 'engine_unavailable', path: [], affects: ['toxic'] }];
+    expect(await check(ABUSE)).toMatchObject({ verdict: 'toxic', model: null, gaps });
+    expect(await check(prose(200))).toEqual({ error: 'Scan engine unavailable' });
+    for (const text of [prose(200), GERMAN_THREAT]) {
+      expect(await check(text, { policy: {} })).toMatchObject({ gaps, decision: { action: 'review' } });
+      expect((await check(text, { policy: { ignore: ['toxic'] } })).decision.action).toBe('allow');
+      expect(await service.api.scan(text, { policy: {} })).toMatchObject({
+        decision: { action: 'review' },
+        details: { gaps, analyses: { text: { complete: false } } },
+      });
+    }
     expect(await doctor()).toMatchObject({
       status: 'warning',
       detail: expect.stringMatching(/not been fetched/),
@@ -81,6 +93,15 @@ describe('with a model expected', () => {
     expect(await check(GERMAN_GREETING)).toMatchObject({ verdict: 'clean', gaps: [] });
     const scanId = await service.api.upload(`${GERMAN_THREAT} Bald.`);
     expect(await service.api.result(scanId)).toMatchObject({ verdict: 'toxic' });
+  });
+
+  test('a scan tries it again after a call that failed', async () => {
+    const transformer = jest.fn(stubTransformer).mockRejectedValueOnce(new Error('gone'));
+    undo = standInForModel(service, transformer);
+    expect(await service.api.scan(`${GERMAN_THREAT} Heute.`)).toMatchObject({
+      verdict: 'toxic',
+      details: { gaps: [] },
+    });
   });
 
   test('a malware scan never calls it, and a scan outlives its outage', async () => {
@@ -126,6 +147,7 @@ describe('with a model expected', () => {
       ({ action }) => action === 'UpdateItem' && { kind: 'fail', after: true },
     ],
   ])('when %s, the answer is 503 and uses no quota', async (_name, intercept) => {
+    undo = standInForModel(service);
     const api = await service.newAccount();
     service.aws.intercept = intercept;
     const { status, headers } = await api.postJson({ text: 'Hello' }, TEXT);
@@ -149,6 +171,7 @@ describe('with a model expected', () => {
   });
 
   test("a burst gets exactly the free plan's ten answers, and the key needs the scope scan", async () => {
+    undo = standInForModel(service);
     const api = await service.newAccount('free');
     const answers = await Promise.all(
       Array.from({ length: 14 }, () => api.postJson({ text: 'Hello' }, TEXT)),
@@ -168,6 +191,7 @@ describe('with a model expected', () => {
   });
 
   test('the client checks a text', async () => {
+    undo = standInForModel(service);
     const client = new Scangate({ baseUrl: service.baseUrl, apiKey: service.api.apiKey });
     const checked = await client.checkText('Write to jo@example.com', {
       policy: { block: ['pii'] },
@@ -185,6 +209,9 @@ describe('with a model expected', () => {
   });
 
   test('the updater names a hub that refuses, publishes the manifest last and once, and the function fetches the set', async () => {
+    stacks.status = 'CREATE_IN_PROGRESS';
+    expect(await service.pool.invoke('model', {})).toMatchObject({ isDeferred: true });
+    stacks.status = 'CREATE_COMPLETE';
     expect(await service.pool.invoke('model', {})).toMatchObject({
       problem: expect.stringContaining('status 404'),
     });
@@ -199,6 +226,8 @@ describe('with a model expected', () => {
         store,
         workDir: join(scratch, 'work'),
         hubEndpoint: hub.url,
+        lease: new UpdaterLease(memoryTable(), 'model'),
+        isDeploying: async () => false,
       });
     const written = () =>
       service.aws.calls.flatMap(({ action, key }) =>
@@ -255,6 +284,32 @@ describe('with Comprehend, and no model', () => {
     aws[fault]({ operation: 'DetectPiiEntities' });
     const { status, body } = await api.postJson({ text: prose(500), redact: true }, TEXT);
     expect([status, Object.keys(body), (await api.usage()).scans_used]).toEqual([expected, ['error'], 0]);
+  });
+
+  describe('past its budget', () => {
+    const text = Array.from({ length: 30 }, (_, n) => `${prose(900)} Jane Doe signed page ${n}.\n`).join('');
+    const unsearched = { analysis: 'text', reason: 'budget', path: [], affects: ['pii:NAME'] };
+    const check = async (fields) => (await service.api.postJson({ text, ...fields }, TEXT)).body;
+
+    test('text is a gap only for a type that is asked for by name, and a cached result promises no more', async () => {
+      const scan = (policy) => service.api.scan(text, { policy });
+      expect((await scan({ block: ['pii:SSN'] })).details.gaps).toEqual([]);
+      const named = await scan({ review: ['pii:NAME'] });
+      expect(named.details).toMatchObject({
+        cached: false,
+        gaps: [unsearched],
+        analyses: { text: { complete: false } },
+      });
+      expect((await scan({ block: ['pii:SSN'] })).details).toMatchObject({ cached: true, gaps: [] });
+      expect((await check({ policy: { block: ['pii:AGE'] } })).decision.action).toBe('review');
+    });
+
+    test('text that was not searched for a name is left out, never passed through', async () => {
+      const { redacted, gaps } = await check({ redact: ['pii:NAME'] });
+      expect(gaps).toEqual([unsearched]);
+      expect(redacted).toMatch(/\[NAME\].*\[UNCHECKED\]/s);
+      expect(redacted).not.toContain('Jane');
+    });
   });
 
   test('an account without quota buys nothing', async () => {

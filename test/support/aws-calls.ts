@@ -11,6 +11,7 @@ const BUCKET_READS = {
   'list-type': 'ListObjectsV2',
   versions: 'ListObjectVersions',
   versioning: 'GetBucketVersioning',
+  notification: 'GetBucketNotification',
 };
 
 function s3Action(method, key, query) {
@@ -29,7 +30,11 @@ function s3Action(method, key, query) {
   return { GET: 'GetObject', HEAD: 'HeadObject', PUT: 'PutObject', DELETE: 'DeleteObject' }[method];
 }
 
-/** What an SDK request asks for. `body` is the JSON text of a call that is not S3's. */
+const isCloudFormation = ({ authorization }) => authorization?.includes('/cloudformation/');
+
+export const hasTextBody = ({ headers }) => headers['x-amz-target'] || isCloudFormation(headers);
+
+/** What an SDK request asks for. `body` is the text of a call that is not S3's. */
 export function describeCall({ method, url, headers }, body) {
   // Powertools appends a mark of its own to the app id.
   const functionName = headers['user-agent']?.match(/ app\/([a-z-]+?)(-PT|\s|$)/)?.[1];
@@ -51,6 +56,10 @@ export function describeCall({ method, url, headers }, body) {
       input,
       record,
     };
+  }
+  if (isCloudFormation(headers)) {
+    const { Action: action, StackName: resource } = Object.fromEntries(new URLSearchParams(body));
+    return { functionName, service: 'cloudformation', action, resource };
   }
   const invoked = url.match(/^\/2015-03-31\/functions\/([^/]+)\/invocations/)?.[1];
   if (invoked) return { functionName, service: 'lambda', action: 'InvokeFunction', resource: invoked };

@@ -12,7 +12,7 @@ const outputXml = (output) =>
 
 /** CloudFormation's DescribeStacks and Lambda's GetAccountSettings, on one loopback port, for the real SDK. */
 export async function startControlPlane() {
-  const state = { stacks: {}, concurrency: 1000, regions: [] };
+  const state = { stacks: {}, status: 'CREATE_COMPLETE', concurrency: 1000, regions: [] };
   const server = createServer(async (request, response) => {
     state.regions.push(request.headers.authorization.split('/')[2]);
     if (request.url.includes('account-settings'))
@@ -25,7 +25,7 @@ export async function startControlPlane() {
         element('Code', 'ValidationError') + element('Message', `Stack with id ${name} does not exist`);
       return response.writeHead(400).end(`<ErrorResponse><Error>${error}</Error></ErrorResponse>`);
     }
-    const stack = `<member><Outputs>${state.stacks[name].map(outputXml).join('')}</Outputs></member>`;
+    const stack = `<member>${element('StackStatus', state.status)}<Outputs>${state.stacks[name].map(outputXml).join('')}</Outputs></member>`;
     return response.end(
       `<DescribeStacksResponse><DescribeStacksResult><Stacks>${stack}</Stacks></DescribeStacksResult></DescribeStacksResponse>`,
     );

@@ -3,13 +3,19 @@ import { once } from 'node:events';
 import { Agent, createServer, request as httpRequest } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
-import { describeCall } from './aws-calls';
+import { describeCall, hasTextBody } from './aws-calls';
 
 const ERRORS = {
   throttle: { s3: [503, 'SlowDown'], json: [400, 'ThrottlingException'] },
   fail: { s3: [500, 'InternalError'], json: [500, 'InternalServerError'] },
   deny: { s3: [403, 'AccessDenied'], json: [400, 'AccessDeniedException'] },
 };
+
+/** S3 tells a role that may not list a bucket 403 for a missing object. Scanners may list only the definitions. */
+const cannotList = ({ functionName, action, resource }) =>
+  functionName?.startsWith('scanner') &&
+  /^(Get|Head)Object$/.test(action) &&
+  !resource.includes('definitions');
 
 function refuse(call, kind, response) {
   if (kind === 'hang-up') return response.destroy();
@@ -36,10 +42,11 @@ export async function startAwsProxy({ onCall = (_call) => {} } = {}) {
     upstream: undefined,
     contentUpstream: undefined,
     lambdaUpstream: undefined,
+    stacksUpstream: undefined,
   };
 
   async function relay(request, response) {
-    const body = request.headers['x-amz-target'] ? await buffer(request) : undefined;
+    const body = hasTextBody(request) ? await buffer(request) : undefined;
     const call = describeCall(request, body?.toString());
     proxy.calls.push(call);
     call.madeAt = performance.now();
@@ -59,21 +66,27 @@ export async function startAwsProxy({ onCall = (_call) => {} } = {}) {
       return refuse(call, fault.kind, response);
     }
 
-    const { contentUpstream, lambdaUpstream, upstream } = proxy;
+    const { contentUpstream, lambdaUpstream, stacksUpstream, upstream } = proxy;
     const base =
-      { rekognition: contentUpstream, comprehend: contentUpstream, lambda: lambdaUpstream }[call.service] ??
-      upstream;
+      {
+        rekognition: contentUpstream,
+        comprehend: contentUpstream,
+        lambda: lambdaUpstream,
+        cloudformation: stacksUpstream,
+      }[call.service] ?? upstream;
     const { expect: _handledHere, ...headers } = request.headers;
     const onward = httpRequest(base, { method: request.method, path: request.url, headers, agent });
     const [[answer]] = await Promise.all([
       once(onward, 'response'),
       body ? onward.end(body) : pipeline(request, onward),
     ]);
-    call.status = answer.statusCode;
+    const isHidden = answer.statusCode === 404 && cannotList(call);
+    call.status = isHidden ? 403 : answer.statusCode;
     call.answeredAt = performance.now();
     call.sentBytes = Number(request.headers['content-length'] ?? 0);
     call.bytes = Number(answer.headers['content-length'] ?? 0);
     onCall(call);
+    if (isHidden) return buffer(answer).then(() => refuse(call, 'deny', response));
     if (fault) {
       const bytes = await buffer(answer);
       if (fault.kind !== 'cut') return refuse(call, fault.kind, response);

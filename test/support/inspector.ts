@@ -4,8 +4,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { analysesSchema } from '../../core/contract/analysis';
 import { contentSettingsSchema } from '../../core/contract/content-settings';
+import { statedFailure } from '../../core/contract/gaps';
 import { LIMITS } from '../../core/contract/limits';
-import { IMAGE_CATEGORIES } from '../../core/contract/vocabulary';
+import { ANALYSIS_NAMES, IMAGE_CATEGORIES } from '../../core/contract/vocabulary';
+import { namesOf } from '../../core/domain/report';
+import { doneTextResult, nsfwResult } from '../../core/domain/scan-json';
 import { describeFolder } from '../../core/services/set-store';
 import { logger, recordMetric } from '../../core/services/telemetry';
 import { addEicarSignature } from '../../core/use-cases/publish-definitions';
@@ -28,7 +31,28 @@ export function memoryPaidAnswers() {
   };
 }
 
-const placed = ({ name, path }) => (path.length > 0 ? `${name} in ${path.join(' › ')}` : name);
+/** The lists of names that callers see. They are views of the findings. */
+const NAMES = {
+  virus: ({ findings }) => ({ signatures: namesOf(findings, 'malware') }),
+  nsfw: (analysis) => ({ categories: nsfwResult(analysis).categories }),
+  text: (analysis) => ({ toxic: doneTextResult(analysis).toxic }),
+};
+
+/** An analysis with its names, and with only the reason and path of each gap. `stored` has it whole. */
+function viewOf(name, analysis) {
+  const { findings, gaps, ...rest } = analysis;
+  const view = {
+    ...rest,
+    ...(analysis.status === 'done' && { findings, ...NAMES[name](analysis) }),
+    gaps: gaps.map(({ reason, path }) => ({ reason, path })),
+  };
+  return Object.defineProperty(view, 'stored', { value: analysis });
+}
+
+/** Why another try could do better, for each gap where it could. */
+export const transientCauses = (view) => view.stored.gaps.flatMap(({ transient }) => transient ?? []);
+
+const placed = ({ name, path = [] }) => (path.length > 0 ? `${name} in ${path.join(' › ')}` : name);
 
 const children = [];
 subscribe('child_process', (message) => children.push(message.process));
@@ -104,7 +128,11 @@ export function startInspector({
     expect(readdirSync(scratchDir)).toEqual([]);
     rmSync(dir, { recursive: true });
     analysesSchema.partial().parse(report);
-    return report;
+    const views = ANALYSIS_NAMES.filter((name) => report[name]).map((name) => [
+      name,
+      viewOf(name, report[name]),
+    ]);
+    return { ...report, ...Object.fromEntries(views) };
   }
 
   const analyse = (content, request = {}) =>
@@ -130,7 +158,10 @@ export function startInspector({
     async outcome(content, request = {}): Promise<string> {
       const result = await scan(content, request);
       if (result.status !== 'done') return result.reason;
-      return [...result.signatures.sort(), result.unchecked].filter(Boolean).join(' + ') || 'clean';
+      return (
+        [...result.signatures.sort(), statedFailure(result.stored.gaps)].filter(Boolean).join(' + ') ||
+        'clean'
+      );
     },
 
     /** Each finding of any analysis, as "name in outer › inner". */

@@ -1,21 +1,26 @@
 import fc from 'fast-check';
 import { failed, skipped } from '../../core/contract/analysis';
-import { NO_FINDINGS } from '../../core/domain/verdict';
 
 export const SEEDED = { seed: 20_260_101, numRuns: 500 };
+
+const found = (kind, names) => names.map((name) => ({ kind, name, path: [], count: 1 }));
+
+export const LOCKED = { reason: 'encrypted', path: ['locked'], affects: ['malware', 'trait'], fails: true };
 
 export const virusUnder = (version, signatures = [], more = {}) => ({
   status: 'done',
   engine: 'ClamAV',
   definitions: { version, date: '2026-01-01T00:00:00.000Z', testOnly: false },
-  signatures,
+  findings: found('malware', signatures),
+  gaps: [],
   ...more,
 });
 
 export const image = (categories = []) => ({
   status: 'done',
   engine: 'builtin',
-  categories,
+  findings: found('nsfw', categories),
+  gaps: [],
   confidence: 0.5,
   framesAnalysed: 1,
   framesTotal: 1,
@@ -24,7 +29,9 @@ export const image = (categories = []) => ({
 export const text = (labels = []) => ({
   status: 'done',
   engine: 'builtin',
-  toxic: { labels, maxScore: 0.5 },
+  findings: [...found('toxic', labels), ...found('pii', ['EMAIL'])],
+  gaps: [],
+  toxicity: 0.5,
   pii: { entities: [{ type: 'EMAIL', score: 1, beginOffset: 0, endOffset: 5 }], count: 1 },
   sentiment: { dominant: 'NEGATIVE', scores: { positive: 0, negative: 1, neutral: 0, mixed: 0 } },
   charactersRead: 5,
@@ -46,7 +53,7 @@ export const resultOf = (given = {}) => ({
   mediaType: 'text/plain',
   cached: false,
   analyses: analysesOf(given),
-  dismissed: NO_FINDINGS,
+  dismissed: [],
 });
 
 export const scanOf = (given = {}) => ({
@@ -65,16 +72,20 @@ export const scanOf = (given = {}) => ({
   ...given,
 });
 
-const notDone = [skipped('not_selected'), failed('encrypted'), failed('engine_unavailable')];
+const notDone = (name) => [
+  skipped('not_selected'),
+  failed(name, 'encrypted'),
+  failed(name, 'engine_unavailable'),
+];
 
 export const anyAnalyses = fc.record({
   virus: fc.constantFrom(
-    ...notDone,
+    ...notDone('virus'),
     virusUnder('v1'),
     virusUnder('v1', ['A']),
     virusUnder('v1', ['A', 'B']),
-    virusUnder('v1', ['A'], { unchecked: 'encrypted' }),
+    virusUnder('v1', ['A'], { gaps: [LOCKED] }),
   ),
-  nsfw: fc.constantFrom(...notDone, image(), image(['suggestive'])),
-  text: fc.constantFrom(...notDone, text(), text(['INSULT'])),
+  nsfw: fc.constantFrom(...notDone('nsfw'), image(), image(['suggestive'])),
+  text: fc.constantFrom(...notDone('text'), text(), text(['INSULT'])),
 });

@@ -1,6 +1,8 @@
 // Results made of events, as the engines would store them: with their lists cut, and their names whole.
-import { findingKinds, limitList } from '../../core/contract/lists';
-import { ANALYSIS_FAILURES } from '../../core/contract/vocabulary';
+import { settleVirus } from '../../core/contract/analysis';
+import { KINDS_OF, statedFailure } from '../../core/contract/gaps';
+import { limitList } from '../../core/contract/lists';
+import { listFindings, listGaps } from '../../inspect/report';
 import { image, resultOf, text, virusUnder } from './records';
 
 export const found = (kind, name, ...path) => ({ kind, name, path, count: 1 });
@@ -11,33 +13,28 @@ export const failure = (analysis, reason, ...path) => ({ ...gap(analysis, reason
 
 export function reportOf(events, file = {}) {
   const of = (...kinds) => events.filter(({ kind }) => kinds.includes(kind));
-  const names = (...kinds) => [...new Set(of(...kinds).map(({ name }) => name))];
+  const inPart = ({ path, name, ...event }) => ({
+    ...event,
+    ...(event.kind !== 'gap' && { name }),
+    part: path.reduce((parent, name) => ({ parent, name, role: 'part' }), { role: 'part' }),
+  });
 
   function analysis(name, done, ...kinds) {
-    const all = of('gap').filter((event) => event.analysis === name);
-    const gaps = limitList(
-      all,
-      ({ reason }) => reason,
-      ({ reason, path }) => ({ reason, path }),
-    );
-    const reason = ANALYSIS_FAILURES.find((each) =>
-      all.some((event) => event.fails && event.reason === each),
-    );
-    if (reason && !done.signatures?.length) return { status: 'failed', reason, engine: 'test', gaps };
-    return {
-      ...done,
-      gaps,
-      unchecked: reason,
-      findings: limitList(of(...kinds), findingKinds(), (each) => each),
-    };
+    const own = of('gap').filter((event) => event.analysis === name);
+    const gaps = listGaps(own.map((event) => inPart({ affects: KINDS_OF[name], ...event })));
+    const findings = listFindings(of(...kinds).map(inPart));
+    if (name === 'virus') return settleVirus({ ...done, findings, gaps });
+    const reason = statedFailure(gaps);
+    return reason
+      ? { status: 'failed', reason, engine: 'test', findings: [], gaps }
+      : { ...done, findings, gaps };
   }
 
-  const piiCounts = Object.fromEntries(names('pii').map((name) => [name, 1]));
   return {
     ...resultOf({
-      virus: analysis('virus', virusUnder('v1', names('malware')), 'malware'),
-      nsfw: analysis('nsfw', image(names('nsfw')), 'nsfw'),
-      text: analysis('text', { ...text(names('toxic')), piiCounts }, 'toxic', 'pii', 'secret'),
+      virus: analysis('virus', virusUnder('v1'), 'malware'),
+      nsfw: analysis('nsfw', image(), 'nsfw'),
+      text: analysis('text', text(), 'toxic', 'pii', 'secret'),
     }),
     type: 'zip',
     mediaType: 'application/zip',

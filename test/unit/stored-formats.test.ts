@@ -53,8 +53,8 @@ const ITEMS = [
       "overrides":[{"at":1798156800000,"scanId":"${SCAN_ID}","verdict":"clean","reason":"Ours"}],
       "retained":{"scanId":"${SCAN_ID}","until":1798243200000,"judgedUnder":"01JBBBBBBBBBBBBBBBBBBBBBBB","rescansLeft":2}}`,
   ),
-  { ...record('scan#later', 'scan', '{}'), format: 3 },
-  { ...record('file#acc_1#later', 'file', '{}'), format: 2 },
+  { ...record('scan#later', 'scan', '{}'), format: 4 },
+  { ...record('file#acc_1#later', 'file', '{}'), format: 4 },
 ];
 
 const table = new Table(
@@ -101,12 +101,12 @@ test('a scan opens, with the event that it still owes', async () => {
 test("a file's override opens, and its cached results are not reused", async () => {
   const file = await new CacheStore(table).read({ accountId: 'acc_1', hash: HASH });
   const keys = { definitionsVersion: '01JBBBBBBBBBBBBBBBBBBBBBBB', engineVersion: 'e', nsfw: 'n', text: 't' };
-  expect(settledAnalyses(file, ['virus', 'nsfw'], keys)).toEqual({});
-  expect(file.virus).toEqual(JSON.parse(VIRUS));
-  expect(file.dismissed.signatures).toEqual(['A']);
+  expect(settledAnalyses(file, { scanTypes: ['virus', 'nsfw'], requested: [] }, keys)).toEqual({});
+  expect(file.detection.findings.map(({ name }) => name)).toEqual(['A', 'B']);
+  expect(file.dismissed).toEqual(['malware:A']);
 });
 
 test('a record of a later format is refused, not misread', async () => {
-  await expect(new ScanStore(table).read('later')).rejects.toThrow('format 3');
-  await expect(new CacheStore(table).read({ accountId: 'acc_1', hash: 'later' })).rejects.toThrow('format 2');
+  await expect(new ScanStore(table).read('later')).rejects.toThrow('format 4');
+  await expect(new CacheStore(table).read({ accountId: 'acc_1', hash: 'later' })).rejects.toThrow('format 4');
 });

@@ -1,11 +1,14 @@
 import { join } from 'node:path';
 import type { DynamoDBDocumentClient } from '@aws-sdk/lib-dynamodb';
+import { connectOperator } from '../../cli/operator';
+import { KINDS_OF } from '../../core/contract/gaps';
 import { KB } from '../../core/contract/limits';
 import { newCacheEntry } from '../../core/domain/cache-entry';
 import { queueEvent, recordAttempt } from '../../core/domain/webhook-events';
 import { answerScanQuery } from '../../core/http/operations/list-scans';
-import { createScanServices, type ScanServices } from '../../core/services/scan-services';
+import { createScanServices } from '../../core/services/scan-services';
 import { overrideVerdict } from '../../core/use-cases/override-verdict';
+import type { OverrideServices } from '../../core/use-cases/rescan-for-override';
 import { spreadRevision } from '../../core/use-cases/revise-verdicts';
 import type { LocalService } from '../../local/local-service';
 import { type EndedScan, fillWithCopies, storeCopy } from './copy-scans';
@@ -16,11 +19,15 @@ const SIZES = [1000, 100_000];
 const EACH_KIND = 5;
 
 /** Stores the few, which are the oldest: five of each kind. Returns the queries that find them. */
-async function storeTheFew(services: ScanServices, original: EndedScan): Promise<string[]> {
+async function storeTheFew(services: OverrideServices, original: EndedScan): Promise<string[]> {
   const { virus, nsfw, text } = original.result.analyses;
   if (virus.status !== 'done') throw new Error('The original was not scanned');
-  const detection = { ...virus, signatures: ['Bench'] };
-  const withGap = { virus: { ...virus, gaps: [{ reason: 'budget' as const, path: [] }] }, nsfw, text };
+  const detection = { ...virus, findings: [{ kind: 'malware' as const, name: 'Bench', path: [], count: 1 }] };
+  const withGap = {
+    virus: { ...virus, gaps: [{ reason: 'budget' as const, path: [], affects: KINDS_OF.virus }] },
+    nsfw,
+    text,
+  };
   const unsent = queueEvent(
     { ...original, webhookUrl: 'https://example.com/' },
     { type: 'scan.complete' },
@@ -38,7 +45,7 @@ async function storeTheFew(services: ScanServices, original: EndedScan): Promise
     await storeCopy(services, { ...original, policy: {}, result: { ...original.result, analyses: withGap } });
     // It ends clean, and is then revised as after a rescan.
     const { id, ...identity } = await storeCopy(services, { ...original, policy: {}, subject: 'wanted' });
-    const known = newCacheEntry(identity, 'text/plain', original.expiresAt);
+    const known = newCacheEntry(identity, original.expiresAt);
     const revised = { ...known, virus: detection, detection, revisionOwedAt: Date.now() };
     await spreadRevision(services, await services.cache.change(identity, () => revised));
     last = { id, hash: identity.hash };
@@ -91,7 +98,7 @@ export async function benchScanSearch({ workDir }: Pick<Rig, 'workDir'>): Promis
   const dataDir = join(workDir, 'search');
   let service = await startService(dataDir);
   try {
-    const services = createScanServices(service.resources, service.clients);
+    const services = await connectOperator({ dataDir });
     const scan = await services.scans.read((await scanDirect(service, Buffer.from('The original.'))).scan_id);
     if (!scan?.result) throw new Error('The original scan was not stored');
     const original = { ...scan, result: scan.result };

@@ -75,8 +75,7 @@ async function measureFolder(folder: string, subject: Subject, scratchDir: strin
       subject.store(readFileSync(path));
       const { type, nsfw, text } = await subject.analyseStored();
       const failure =
-        tree.gaps.find(({ isCertain }) => isCertain) ??
-        [nsfw, text].find((each) => each?.status === 'failed');
+        tree.gaps.find(({ fails }) => fails) ?? [nsfw, text].find((each) => each?.status === 'failed');
       measured.push({
         name,
         type,

@@ -16,8 +16,8 @@ const NOT_SAVED = ['comment.epub', 'footer.epub', 'header.epub', 'comment.pdf'];
 async function cardPath(subject: Subject, file: Buffer): Promise<string | undefined> {
   subject.store(file);
   const { text } = await subject.analyseStored({ text: true });
-  const findings = text?.status === 'done' ? (text.findings ?? []) : [];
-  return findings.find(({ name }) => name === 'CREDIT_DEBIT_NUMBER')?.path.join(' › ');
+  const findings = text?.findings ?? [];
+  return findings.find(({ name }) => name === 'CREDIT_DEBIT_NUMBER')?.path?.join(' › ');
 }
 
 async function* savedFigures(subject: Subject, saved: Map<string, Buffer>): AsyncIterable<Figure> {

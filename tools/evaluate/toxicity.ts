@@ -1,6 +1,7 @@
 // Each figure is that of the text model, with the fast pass alone beside it.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { isOutage } from '../../core/contract/gaps';
 import { IDENTITY_WORDS } from '../../inspect/engines/text/vocabulary';
 import { wordsOf } from '../../inspect/engines/text/words';
 import { checkText } from '../../inspect/text';
@@ -27,8 +28,8 @@ async function isToxic(text: string, model: boolean): Promise<boolean> {
     transformer: cachedTransformer,
     telemetry: TELEMETRY,
   });
-  if (analysis.status !== 'done' || analysis.provisional) throw new Error('A text was not judged.');
-  return analysis.toxic.labels.length > 0;
+  if (analysis.status !== 'done' || analysis.gaps.some(isOutage)) throw new Error('A text was not judged.');
+  return analysis.findings.some(({ kind }) => kind === 'toxic');
 }
 
 async function accuracy(name: string, comments: Comment[], f1: number, precision: number): Promise<Figure> {

@@ -27,8 +27,8 @@ export async function decodeOpaque(frame: Awaited<ReturnType<Picture['frame']>>)
 }
 
 /** A square of 8-bit RGB, squeezed so that no edge is cropped away. */
-export const toModelInput = (frame: Sharp): Promise<Buffer> =>
-  frame.resize(MODEL_SIDE, MODEL_SIDE, { fit: 'fill' }).raw({ depth: 'uchar' }).toBuffer();
+export const toSquare = (frame: Sharp, side = MODEL_SIDE): Promise<Buffer> =>
+  frame.resize(side, side, { fit: 'fill' }).raw({ depth: 'uchar' }).toBuffer();
 
 export function toJpeg(frame: Sharp, { width, height }: Size): Promise<Buffer> {
   const enlarged = Math.max(1, JPEG_SIDE.min / Math.min(width, height));

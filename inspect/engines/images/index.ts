@@ -9,11 +9,9 @@ import { outOfTime } from '../../failure';
 import { listFindings, type PartFinding } from '../../report';
 import { type ContentContext, Coverage, isPicture, type Source } from '../coverage';
 import { roundScore } from '../scores';
+import { looksTheSame } from './lookalikes';
 import { moderate } from './rekognition';
 import type { CategoryScores, Frame } from './types';
-
-/** Animations of which the decoders give only the still picture. */
-const FIRST_FRAME_ONLY = /^image\/(avif|heic|heif)-sequence$/;
 
 /** Most regions allow five calls a second. */
 const REKOGNITION_CALLS_AT_ONCE = 4;
@@ -27,11 +25,18 @@ export interface ImageEngine {
 
 interface TreeFrame extends Frame {
   sources: Source[];
+  thumbnailPixels?: Buffer;
   /** Rekognition's, which take the place of the built-in model's. */
   paidScores?: CategoryScores;
 }
 
 const highest = (scores: CategoryScores = {}) => Math.max(0, ...Object.values(scores));
+
+function findLookalike(frames: Iterable<TreeFrame>, pixels: Buffer): TreeFrame | undefined {
+  for (const frame of frames)
+    if (frame.thumbnailPixels && looksTheSame(frame.thumbnailPixels, pixels)) return frame;
+  return undefined;
+}
 
 /** The built-in model ranks frames only once there are more than Rekognition may get. */
 async function keepBestForRekognition(
@@ -98,7 +103,6 @@ export async function analyseImages(engine: ImageEngine, content: ContentContext
   const jpegDir = join(content.scratchDir, 'frames');
   const frames = new Map<string, TreeFrame>();
   const counts = { framesAnalysed: 0, framesTotal: 0 };
-  const notes = new Set<string>();
   let toBuy: TreeFrame[] = [];
 
   for (const source of coverage.sources()) {
@@ -109,11 +113,16 @@ export async function analyseImages(engine: ImageEngine, content: ContentContext
     if (!read) continue;
     counts.framesAnalysed += read.framesAnalysed;
     counts.framesTotal += read.framesTotal;
-    if (FIRST_FRAME_ONLY.test(source.identity.mediaType))
-      notes.add('Only the still picture of an animation was looked at.');
     for (const frame of read.frames) {
-      if (frames.get(frame.digest)?.sources.push(source)) continue;
-      const added = { ...frame, sources: [source] };
+      const thumbnailPixels =
+        frame.thumbnail === undefined ? undefined : Buffer.from(frame.thumbnail, 'base64');
+      const known =
+        frames.get(frame.digest) ?? (thumbnailPixels && findLookalike(frames.values(), thumbnailPixels));
+      if (known) {
+        known.sources.push(source);
+        continue;
+      }
+      const added = { ...frame, thumbnailPixels, sources: [source] };
       frames.set(frame.digest, added);
       if (rekognition) toBuy.push(added);
     }
@@ -122,22 +131,26 @@ export async function analyseImages(engine: ImageEngine, content: ContentContext
   if (rekognition) await askRekognition(rekognition, toBuy, jpegDir, context);
 
   const judged = [...frames.values()].filter(({ scores, paidScores }) => scores ?? paidScores);
+  if (rekognition && settings.flaggedCategories.includes('graphic_violence')) {
+    const pastBudget = judged.filter((frame) => !toBuy.includes(frame)).flatMap(({ sources }) => sources);
+    for (const source of new Set(pastBudget))
+      coverage.addGap(source, { reason: 'budget' }, ['nsfw:graphic_violence']);
+  }
   if (judged.length === 0) return coverage.skipped();
   const unbought = judged.filter(({ paidScores }) => !paidScores).length;
-  if (rekognition && unbought > 0)
-    notes.add(`The built-in image engine judged ${unbought} of the ${judged.length} different pictures.`);
-  if (unbought > 0) notes.add('The built-in image engine has no class for graphic violence.');
-  const findings = findingsIn(judged, engine);
+  const notes = [
+    rekognition && `The built-in image engine judged ${unbought} of the ${judged.length} different pictures.`,
+    'The built-in image engine has no class for graphic violence.',
+  ];
   return {
     status: 'done',
     engine: engine.name,
-    categories: IMAGE_CATEGORIES.filter((category) => findings.some(({ name }) => name === category)),
     confidence: roundScore(
       judged.reduce((most, { scores, paidScores }) => Math.max(most, highest(paidScores ?? scores)), 0),
     ),
     ...counts,
-    findings: listFindings(findings),
-    ...coverage.summary(),
-    notes: [...notes],
+    findings: listFindings(findingsIn(judged, engine)),
+    gaps: coverage.listGaps(),
+    notes: unbought > 0 ? notes.flatMap((note) => note ?? []) : [],
   };
 }

@@ -57,6 +57,8 @@ const costOf = (excerpts: Excerpt[]) => billedCharacters(excerpts.map(({ text })
 
 export interface Purchase {
   excerpts: Excerpt[];
+  /** Those of the excerpts, and the blank ones that need no call. */
+  passages: Passage[];
   isWhole: boolean;
   billed: number;
 }
@@ -66,7 +68,7 @@ export function planCall(call: Call, reading: TextReading, budget: number): Purc
   const ranked = reading.ranked[call];
   const all = excerptsFor(call, ranked);
   if (ranked.length === reading.passageCount && costOf(all) <= budget)
-    return { excerpts: all, isWhole: true, billed: costOf(all) };
+    return { excerpts: all, passages: ranked, isWhole: true, billed: costOf(all) };
 
   const share = call === 'sentiment' ? budget : budget * PARTIAL_SHARE;
   const chosen: Passage[] = [];
@@ -79,5 +81,5 @@ export function planCall(call: Call, reading: TextReading, budget: number): Purc
     spent += cost;
   }
   const excerpts = excerptsFor(call, chosen);
-  return { excerpts, isWhole: false, billed: costOf(excerpts) };
+  return { excerpts, passages: chosen, isWhole: false, billed: costOf(excerpts) };
 }

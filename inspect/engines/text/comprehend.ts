@@ -1,4 +1,5 @@
 import { isDnsFailure } from '../../../core/contract/dns-errors';
+import type { StoredGap } from '../../../core/contract/gaps';
 import { isNationalNumber, isSecretType, TOXIC_LABELS } from '../../../core/contract/vocabulary';
 import type { Telemetry } from '../../telemetry';
 import { allStored } from '../paid-call';
@@ -69,36 +70,43 @@ async function mergedPii(
   };
 }
 
-export interface Refinement extends Pick<TextJudgement, 'sentiment'> {
-  toxic: Toxicity;
-  pii: Pii;
-  notes: string[];
-  charactersSent: number;
-  provisional?: true;
+/** How far one of Comprehend's calls got. */
+export interface Reach {
+  /** Those that it read in their own language. */
+  passages: Passage[];
+  /** Why it did not read the others. */
+  shortfall: Pick<StoredGap, 'reason' | 'transient'>;
 }
 
-/** Spends the budget on Comprehend, toxicity first. Where a call is not made, the built-in result stands. */
+export interface Refinement extends Pick<TextJudgement, 'sentiment'> {
+  /** Of the passages that Comprehend judged. */
+  toxic: Toxicity;
+  pii: Pii;
+  reach: Partial<Record<Call, Reach>>;
+  notes: string[];
+  charactersSent: number;
+}
+
+interface Spending {
+  budgetCharacters: number;
+  threshold: number;
+  /** A request that names a type which only Comprehend finds has the budget go to that first. */
+  isPiiFirst: boolean;
+  telemetry: Telemetry;
+}
+
+/** Spends the budget on Comprehend. Where a call is not made, the built-in result stands. */
 export async function refineWithComprehend(
   calls: ComprehendCalls,
   reading: TextReading,
   own: Refinement,
-  {
-    budgetCharacters,
-    threshold,
-    telemetry,
-  }: { budgetCharacters: number; threshold: number; telemetry: Telemetry },
+  { budgetCharacters, threshold, isPiiFirst, telemetry }: Spending,
 ): Promise<Refinement> {
+  const reach: Refinement['reach'] = {};
   const notes: Partial<Record<Call, string>> = {};
   let budget = budgetCharacters;
   let charactersSent = 0;
   let language = 'en';
-  let provisional: true | undefined;
-
-  function tolerate(error: unknown) {
-    if (!isNotOffered(error)) throw error;
-    // A region with no Comprehend host looks just like a DNS failure that will pass.
-    if (isDnsFailure(error)) provisional = true;
-  }
 
   // The language that matters is that of the passage most likely to be toxic.
   const suspect = reading.ranked.toxicity.find(({ text }) => text.trim() !== '')?.text ?? '';
@@ -111,52 +119,66 @@ export async function refineWithComprehend(
       // Logs and tables have no clear language, and the words in them are mostly English.
       language = languages.find(({ Score }) => Score >= 0.8)?.LanguageCode ?? 'en';
     } catch (error) {
-      tolerate(error);
+      if (!isNotOffered(error)) throw error;
     }
   }
 
   async function buy<Result>(call: Call, builtin: Result, send: (excerpts: Excerpt[]) => Promise<Result>) {
-    const standIn = (why: string) => {
+    const standIn = (why: string, shortfall: Reach['shortfall']) => {
       notes[call] = `The ${TITLES[call]} result is the built-in engine's: ${why}.`;
+      reach[call] = { passages: [], shortfall };
       return builtin;
     };
-    const fallBack = (where: string) => {
+    const fallBack = (where: string, shortfall: Reach['shortfall']) => {
       telemetry.recordMetric('ComprehendFallbacks');
-      return standIn(`Comprehend does not offer it ${where}`);
+      return standIn(`Comprehend does not offer it ${where}`, shortfall);
     };
-    if (!LANGUAGES[call].includes(language)) return fallBack(`for the language "${language}"`);
-    const { excerpts, isWhole, billed } = planCall(call, reading, budget);
-    if (excerpts.length === 0) return isWhole ? builtin : standIn('the Comprehend budget did not reach it');
+    if (!LANGUAGES[call].includes(language))
+      return fallBack(`for the language "${language}"`, { reason: 'unsupported_language' });
+    const { excerpts, passages, isWhole, billed } = planCall(call, reading, budget);
+    if (excerpts.length === 0 && !isWhole)
+      return standIn('the Comprehend budget did not reach it', { reason: 'budget' });
     budget -= billed;
     try {
-      const result = await send(excerpts);
+      const result = excerpts.length > 0 ? await send(excerpts) : builtin;
       const sent = excerpts.reduce((sum, { text }) => sum + charactersIn(text), 0);
       charactersSent += sent;
       if (!isWhole)
         notes[call] = `For ${TITLES[call]}, Comprehend read ${sent} characters chosen by the built-in pass.`;
+      reach[call] = {
+        passages: passages.filter((passage) => (passage.language ?? language) === language),
+        shortfall: { reason: isWhole ? 'unsupported_language' : 'budget' },
+      };
       return result;
     } catch (error) {
-      tolerate(error);
-      if (isDnsFailure(error)) return fallBack('in this region, or its host name did not resolve');
-      return fallBack('in this region or account');
+      if (!isNotOffered(error)) throw error;
+      // A region with no Comprehend host looks just like a DNS failure that will pass.
+      return isDnsFailure(error)
+        ? fallBack('in this region, or its host name did not resolve', {
+            reason: 'engine_unavailable',
+            transient: 'outage',
+          })
+        : fallBack('in this region or account', { reason: 'engine_unavailable' });
     }
   }
 
   const texts = (excerpts: Excerpt[]) => excerpts.map(({ text }) => text);
+  const buyPii = () => buy('pii', own.pii, (excerpts) => mergedPii(calls, excerpts, language, own.pii));
   // Each takes its part of the budget before its first wait, so the order here is the order of priority.
+  const firstPii = isPiiFirst ? buyPii() : undefined;
   const [toxic, pii, sentiment] = await allStored([
     buy('toxicity', own.toxic, async (excerpts) =>
       toxicFrom(await calls.toxicity(texts(excerpts)), excerpts, threshold),
     ),
-    buy('pii', own.pii, (excerpts) => mergedPii(calls, excerpts, language, own.pii)),
+    firstPii ?? buyPii(),
     buy('sentiment', own.sentiment, (excerpts) => calls.sentiment(texts(excerpts), language)),
   ]);
   return {
     toxic,
     pii,
     sentiment,
+    reach,
     charactersSent,
-    provisional,
     notes: [notes.toxicity, notes.pii, notes.sentiment].filter((note) => note !== undefined),
   };
 }

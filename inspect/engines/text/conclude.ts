@@ -1,21 +1,18 @@
 // From what the fast pass kept of a file's texts to the result, by way of Comprehend and the transformer.
 import type { ComprehendClient } from '@aws-sdk/client-comprehend';
 import type { TextAnalysis } from '../../../core/contract/analysis';
+import type { KnownCondition } from '../../../core/contract/conditions';
 import { type ContentSettings, DEFAULT_THRESHOLDS } from '../../../core/contract/content-settings';
+import { ON_REQUEST } from '../../../core/contract/on-request';
+import { Failure } from '../../failure';
 import type { Coverage, Source } from '../coverage';
 import { type CallContext, serviceFailure } from '../paid-call';
-import { type Refinement, refineWithComprehend } from './comprehend';
+import { type Reach, type Refinement, refineWithComprehend } from './comprehend';
 import { MIN_BILLED_CHARACTERS } from './comprehend-budget';
 import { ComprehendCalls } from './comprehend-calls';
 import { UNDETERMINED } from './language';
 import { textResult } from './result';
-import {
-  foreignPassages,
-  languageGaps,
-  passagesForModel,
-  scoreWithModel,
-  untoldMessage,
-} from './second-stage';
+import { languageGaps, passagesForModel, scoreWithModel } from './second-stage';
 import { SAMPLE_PASSAGES } from './shortlist';
 import type { Transformer } from './transformer/protocol';
 import { MODEL_SET } from './transformer/source';
@@ -26,6 +23,8 @@ export interface TextEngine {
   settings: ContentSettings['text'];
   comprehend?: ComprehendClient;
   transformer?: Transformer;
+  /** The conditions that are searched for only on request. */
+  requested?: KnownCondition[];
 }
 
 export const textEngine = (parts: Omit<TextEngine, 'name'>): TextEngine => ({
@@ -48,7 +47,7 @@ export const textToJudge = (engine: TextEngine, { ranked, words }: TextReading):
   threshold: builtinThreshold(engine),
 });
 
-const toxicityOf = (scores: PassageScore[], besides: Toxicity = { maxScore: 0, flags: [] }): Toxicity => ({
+const toxicityOf = (scores: PassageScore[], besides: Toxicity): Toxicity => ({
   maxScore: Math.max(besides.maxScore, ...scores.map(({ score }) => score)),
   flags: [
     ...besides.flags,
@@ -64,15 +63,17 @@ function dominantLanguage({ languages }: TextReading): string | null {
   return dominant === UNDETERMINED ? null : dominant;
 }
 
+export type TextSource = Source & { passageCount: number };
+
 interface ReadText {
-  sources: Source[];
+  sources: TextSource[];
   reading: TextReading;
   judged: TextJudgement;
   coverage: Coverage;
 }
 
 function askComprehend(
-  { comprehend, settings }: TextEngine,
+  { comprehend, settings, requested = [] }: TextEngine,
   { sources, reading, coverage }: ReadText,
   fast: Refinement,
   context: CallContext,
@@ -81,6 +82,7 @@ function askComprehend(
   return refineWithComprehend(new ComprehendCalls(comprehend, context), reading, fast, {
     budgetCharacters: settings.budgetCharacters,
     threshold: settings.threshold ?? DEFAULT_THRESHOLDS.text.aws,
+    isPiiFirst: requested.length > 0,
     telemetry: context.telemetry,
   }).catch((error: unknown) => {
     const failure = serviceFailure('Comprehend', error, context);
@@ -89,49 +91,75 @@ function askComprehend(
   });
 }
 
-/** `entities` has all that Comprehend found, of which the result lists the first. */
+/** Comprehend has the last word on what it judged, and the model on what it read. For the rest the fast pass's stands. */
+async function judgeToxicity(engine: TextEngine, text: ReadText, bought: Refinement, context: CallContext) {
+  const { sources, reading, judged, coverage } = text;
+  const boughtPassages = bought.reach.toxicity?.passages ?? [];
+  const passages = passagesForModel(reading, boughtPassages);
+  const scale = { characters: reading.characters, threshold: builtinThreshold(engine) };
+  const answer = engine.settings.model
+    ? await scoreWithModel(engine.transformer, passages, scale, context)
+    : undefined;
+
+  const unanswered =
+    answer instanceof Failure ? passages.map(({ source }) => ({ source, cause: answer })) : [];
+  for (const { source, cause } of [...unanswered, ...languageGaps(reading, answer)])
+    coverage.addGap(sources[source] as Source, cause, ['toxic']);
+
+  const read = Array.isArray(answer) ? answer : [];
+  const settled = new Set([...boughtPassages, ...read].map(({ index }) => index));
+  return {
+    toxic: toxicityOf([...judged.scores.filter(({ index }) => !settled.has(index)), ...read], bought.toxic),
+    model: read.length > 0 ? MODEL_SET.id : null,
+    lacksModel: !answer && passages.length > 0,
+  };
+}
+
+/** Notes where the types that only Comprehend finds were not looked for. Returns those that the result answers for. */
+function coverRequest(
+  { requested = [] }: TextEngine,
+  { sources, coverage }: ReadText,
+  reach: Reach | undefined,
+) {
+  if (!reach) return [];
+  const missed = sources.filter(
+    ({ passageCount }, index) =>
+      reach.passages.filter(({ source }) => source === index).length < passageCount,
+  );
+  // A scan shows no gap for what it did not ask for, but one that may pass keeps the result out of the cache.
+  if (requested.length > 0 || reach.shortfall.transient)
+    for (const source of missed) coverage.addGap(source, reach.shortfall, ON_REQUEST);
+  return requested.length > 0 || missed.length === 0 ? ON_REQUEST : [];
+}
+
+/** `entities` has all that Comprehend found, of which the result lists the first, and `searched` is where it looked. */
 export async function concludeText(engine: TextEngine, text: ReadText, context: CallContext) {
   const { sources, reading, judged, coverage } = text;
-  const { settings, transformer } = engine;
   const fast: Refinement = {
-    toxic: toxicityOf(judged.scores),
+    toxic: { maxScore: 0, flags: [] },
     sentiment: judged.sentiment,
     pii: reading.pii,
+    reach: {},
     charactersSent: 0,
     notes: [],
   };
   const result = (await askComprehend(engine, text, fast, context)) ?? fast;
-  const isBought = result.toxic !== fast.toxic;
+  const { toxic, model, lacksModel } = await judgeToxicity(engine, text, result, context);
+  const searchedFor = coverRequest(engine, text, result.reach.pii);
 
-  const passages = isBought
-    ? [...foreignPassages(reading), ...(settings.model ? untoldMessage(reading) : [])]
-    : passagesForModel(reading);
-  const scale = { characters: reading.characters, threshold: builtinThreshold(engine) };
-  const read =
-    settings.model && transformer ? await scoreWithModel(transformer, passages, scale, context) : undefined;
-  for (const { source, reason } of languageGaps(reading, read))
-    coverage.addGap(sources[source] as Source, reason);
-  // The model has the last word on what it read. For the rest the fast pass's stands.
-  const unread = judged.scores.filter(({ index }) => !read?.some((passage) => passage.index === index));
-  const toxic = toxicityOf(read ?? [], isBought ? result.toxic : toxicityOf(unread));
-
-  const isMissed = !read && passages.length > 0;
-  const notes = [...result.notes];
-  if (isMissed)
-    notes.push(
-      `The text model ${settings.model ? 'did not answer' : 'is not in use'}, so only English was judged for toxicity${isBought ? '' : ', by its words'}.`,
-    );
+  const byWords = result.reach.toxicity?.passages.length ? '' : ', by its words';
+  const withoutModel = `The text model is not in use, so only English was judged for toxicity${byWords}.`;
   const analysis: TextAnalysis = {
     status: 'done',
     engine: engine.name,
-    model: read?.length ? MODEL_SET.id : null,
+    model,
     language: dominantLanguage(reading),
     ...textResult({ ...result, toxic }, sources),
+    ...(searchedFor.length > 0 && { searchedFor }),
     charactersRead: reading.characters,
     charactersSent: result.charactersSent,
-    ...((result.provisional || (isMissed && settings.model)) && { provisional: true }),
-    ...coverage.summary(),
-    notes,
+    gaps: coverage.listGaps(),
+    notes: [...result.notes, ...(lacksModel ? [withoutModel] : [])],
   };
-  return { analysis, entities: result.pii.entities };
+  return { analysis, entities: result.pii.entities, searched: result.reach.pii?.passages ?? [] };
 }

@@ -3,15 +3,13 @@ import type { ContentSettings } from '../../../core/contract/content-settings';
 import { Failure } from '../../failure';
 import type { JobInput, OcrRequest } from '../../sandbox/protocol';
 import { JobTimeout, type Sandbox, type TimeLimit } from '../../sandbox/sandbox';
-import { type ContentContext, Coverage, isPicture, type Source } from '../coverage';
-import { concludeText, passagesWanted, type TextEngine, textToJudge } from './conclude';
+import { type ContentContext, Coverage, isPhoto, type Source } from '../coverage';
+import { concludeText, passagesWanted, type TextEngine, type TextSource, textToJudge } from './conclude';
 import { Shortlists } from './shortlist';
 import type { LanguageCount, PiiCount, TextReading } from './types';
 
 /** Judging looks at a fixed number of passages, so it is done even when the time for reading has run out. */
 const JUDGING_SECONDS = 15;
-
-const isPhoto = ({ identity }: Source) => isPicture(identity) && identity.type !== 'svg';
 
 /** Drawing a PDF's pages for OCR can end the sandbox, which must not cost the text that is typed on them. */
 async function readText(sandbox: Sandbox, request: JobInput<'readText'>, limit: TimeLimit, source: Source) {
@@ -36,14 +34,15 @@ async function readAll(
   passagesWanted: number,
   { pages, languages }: ContentSettings['text']['ocr'],
 ) {
-  const sources: Source[] = [];
+  const sources: TextSource[] = [];
   const kept = new Shortlists(passagesWanted);
   const counts: PiiCount[] = [];
   const languagesTold: LanguageCount[] = [];
   const totals = { characters: 0, words: 0, passageCount: 0 };
   const ocr: OcrRequest = { languages, pagesLeft: pages > 0 ? pages : undefined };
   // OCR is slow, so what may need it comes last.
-  const slowness = (source: Source) => (isPhoto(source) ? 2 : Number(source.identity.type === 'pdf'));
+  const slowness = (source: Source) =>
+    isPhoto(source.identity) ? 2 : Number(source.identity.type === 'pdf');
   for (const source of coverage.sources().sort((one, other) => slowness(one) - slowness(other))) {
     const place = { source: sources.length, firstPassage: totals.passageCount, passagesWanted };
     const read = await coverage.read(source, (request, limit) =>
@@ -51,9 +50,9 @@ async function readAll(
     );
     if (ocr.pagesLeft) ocr.pagesLeft -= read?.pagesRecognised ?? 0;
     // A document without words has been read all the same. A photo without words has no text.
-    const isWordless = isPhoto(source) || read?.failure;
+    const isWordless = isPhoto(source.identity) || read?.failure;
     if (!read || (read.characters === 0 && isWordless)) continue;
-    sources.push(source);
+    sources.push({ ...source, passageCount: read.passageCount });
     for (const total of ['characters', 'words', 'passageCount'] as const) totals[total] += read[total];
     counts.push(...read.pii.counts);
     languagesTold.push(...read.languages);

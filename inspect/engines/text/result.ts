@@ -1,12 +1,7 @@
 // Puts what was found in a file's texts into the shape of a result.
 import type { PiiEntity, Sentiment } from '../../../core/contract/findings';
 import { limitList } from '../../../core/contract/lists';
-import {
-  type FindingKind,
-  isPersonalData,
-  isSecretType,
-  TOXIC_LABELS,
-} from '../../../core/contract/vocabulary';
+import { type FindingKind, isPersonalData, isSecretType } from '../../../core/contract/vocabulary';
 import { listFindings, type PartFinding } from '../../report';
 import { pathOf } from '../../tree';
 import type { Source } from '../coverage';
@@ -66,10 +61,7 @@ export function textResult({ toxic, pii, sentiment }: Refinement, sources: Sourc
     return path.length > 0 ? { ...entity, path } : entity;
   };
   return {
-    toxic: {
-      labels: TOXIC_LABELS.filter((label) => flags.some(({ type }) => type === label)),
-      maxScore: toxic.maxScore,
-    },
+    toxicity: toxic.maxScore,
     pii: {
       entities: limitList(pii.entities, ({ type }) => type, withPath),
       count: piiFindings.reduce((sum, { count }) => sum + count, 0),

@@ -1,5 +1,6 @@
 // Has the transformer judge the passages that the fast pass kept.
-import type { GapReason } from '../../../core/contract/vocabulary';
+import type { StoredGap } from '../../../core/contract/gaps';
+import { Failure, outOfTime } from '../../failure';
 import type { CallContext } from '../paid-call';
 import { roundScore } from '../scores';
 import { isForeign } from './passages';
@@ -25,39 +26,47 @@ const MAX_EVIDENCE = 6;
 const evidenceNeeded = (characters: number, least: number): number =>
   Math.min(MAX_EVIDENCE, least + 1.15 * Math.max(0, Math.log(characters / MESSAGE_CHARACTERS)));
 
-/** The fast pass's worst, those that it cannot read, and an even spread. */
-export function passagesForModel({ ranked, passageCount }: TextReading): Passage[] {
+/** Of those that Comprehend has not judged: the fast pass's worst, those that it cannot read, and an even spread. */
+export function passagesForModel({ ranked, passageCount }: TextReading, bought: Passage[]): Passage[] {
+  // A message that is too short to tell may be in any language, and Comprehend knows only English.
+  const judged = new Set(
+    bought.flatMap(({ index, language }) => (language || passageCount > 1 ? index : [])),
+  );
+  const left = (passages: Passage[]) => passages.filter(({ index }) => !judged.has(index));
+  const isShort = passageCount - judged.size <= WHOLE_PASSAGES;
   const chosen = [
-    ...ranked.toxicity.filter(({ hasEnglish }) => hasEnglish).slice(0, WORST_PASSAGES),
-    ...foreignPassages({ ranked }),
-    ...ranked.sentiment.slice(0, passageCount <= WHOLE_PASSAGES ? WHOLE_PASSAGES : SPREAD_PASSAGES),
+    ...left(ranked.toxicity.filter(({ hasEnglish }) => hasEnglish)).slice(0, WORST_PASSAGES),
+    ...ranked.foreign.slice(0, FOREIGN_PASSAGES),
+    ...left(ranked.sentiment).slice(0, isShort ? WHOLE_PASSAGES : SPREAD_PASSAGES),
   ];
   return [...new Map(chosen.map((passage) => [passage.index, passage])).values()];
 }
 
-export const foreignPassages = ({ ranked }: Pick<TextReading, 'ranked'>): Passage[] =>
-  ranked.foreign.slice(0, FOREIGN_PASSAGES);
+function outageOf(error: Error, { deadline, telemetry }: CallContext): Failure {
+  telemetry.logger.warn('The text model did not answer', { error: error.name });
+  if (deadline.aborted) return outOfTime();
+  const cause = error.name === 'TooManyRequestsException' ? 'throttling' : 'outage';
+  return new Failure('engine_unavailable', 'The text model did not answer.', cause);
+}
 
-/** A message that is too short to tell may be in any language, and Comprehend knows only English. */
-export const untoldMessage = ({ ranked, passageCount }: TextReading): Passage[] =>
-  passageCount === 1 ? ranked.sentiment.filter(({ language }) => !language) : [];
-
-/** A score for each passage that the model's budget reached. Undefined if the model did not answer. */
+/** A score for each passage that the model's budget reached, or why it did not answer. */
 export async function scoreWithModel(
-  transformer: Transformer,
+  transformer: Transformer | undefined,
   passages: Passage[],
   { characters, threshold }: { characters: number; threshold: number },
-  { deadline, telemetry }: CallContext,
-): Promise<PassageScore[] | undefined> {
+  context: CallContext,
+): Promise<PassageScore[] | Failure> {
   if (passages.length === 0) return [];
+  if (!transformer) return outageOf(new Error(), context);
   const request = passages.map((passage) => ({
     text: passage.lead + passage.text,
     isEnglish: passage.hasEnglish,
   }));
-  const reply = await transformer({ passages: request }, deadline).catch((error: Error) => {
-    telemetry.logger.warn('The text model did not answer', { error: error.name });
-  });
-  return reply?.passages.map(({ logOdds, labels }, at) => {
+  const reply = await transformer({ passages: request }, context.deadline).catch((error: Error) =>
+    outageOf(error, context),
+  );
+  if (reply instanceof Failure) return reply;
+  return reply.passages.map(({ logOdds, labels }, at) => {
     const { index, source, language } = passages[at] as Passage;
     const least = isForeign({ language }) ? LEAST_EVIDENCE.other : LEAST_EVIDENCE.english;
     const score = roundScore(1 / (1 + Math.exp(evidenceNeeded(characters, least) - logOdds)));
@@ -65,12 +74,16 @@ export async function scoreWithModel(
   });
 }
 
-/** The fast pass knows only English, so what the model did not read of another language has not been judged. */
-export function languageGaps({ languages }: TextReading, read: PassageScore[] | undefined) {
+/**
+ * The fast pass knows only English, so what the model did not read of another language has not been judged.
+ * `read` is undefined where no model is in use.
+ */
+export function languageGaps({ languages }: TextReading, read: PassageScore[] | Failure | undefined) {
   return languages.filter(isForeign).flatMap(({ source, language, passages }) => {
-    const gap = (reason: GapReason) => ({ source, reason });
-    if (!read || !MODEL_LANGUAGES.has(language)) return gap('unsupported_language');
+    const gap = (cause: Pick<StoredGap, 'reason' | 'transient'>) => ({ source, cause });
+    if (!read || !MODEL_LANGUAGES.has(language)) return gap({ reason: 'unsupported_language' });
+    if (read instanceof Failure) return gap(read);
     const judged = read.filter((passage) => passage.source === source && passage.language === language);
-    return judged.length < passages ? gap('budget') : [];
+    return judged.length < passages ? gap({ reason: 'budget' }) : [];
   });
 }

@@ -64,7 +64,7 @@ export const archive: Format = {
 
   async unpack(file, parts) {
     const { gap, tailOffset } = await open(file, recogniseArchive(file.head) as ArchiveFormat, parts);
-    if (gap) parts.unchecked(gap);
+    if (gap) parts.gap(gap);
     if (tailOffset) await addTrailingData(file.path, tailOffset, parts);
   },
 };

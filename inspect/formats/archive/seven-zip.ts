@@ -91,7 +91,7 @@ export async function openWithSevenZip(
     await exitOf(listing);
   }
   const locked = entries.filter((entry) => entry.Encrypted === '+');
-  for (const entry of locked) parts.unchecked('encrypted', entry.Path);
+  for (const entry of locked) parts.gap('encrypted', entry.Path);
   const members = entries
     .filter((entry) => !isFolder(entry) && entry.Encrypted !== '+')
     .map((entry): ListedMember => ({ name: entry.Path, sizeBytes: Number(entry.Size) || 0 }));

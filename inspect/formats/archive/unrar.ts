@@ -28,7 +28,7 @@ export async function openWithUnrar(
     else if (Target && isUnsafePath(Target)) parts.trait('unsafe_path', Name);
   links.report(parts);
   const locked = new Set(listed.filter((entry) => /encrypted/.test(`${entry.Flags} ${entry.Details}`)));
-  for (const entry of locked) parts.unchecked('encrypted', entry.Name);
+  for (const entry of locked) parts.gap('encrypted', entry.Name);
   const members = entries
     .filter((entry) => entry.Type === 'File' && !locked.has(entry))
     .map((entry) => ({ name: entry.Name, sizeBytes: Number(entry.Size) || 0 }));

@@ -36,7 +36,7 @@ export function compoundFormat({
     unpack: (file, parts) =>
       withCompoundFile(file, async (compound) => {
         const isReadable = !(await hasLock(file, compound));
-        if (!isReadable) parts.unchecked('encrypted');
+        if (!isReadable) parts.gap('encrypted');
         for (const stream of compound.orphans)
           await parts.add(stream.name, stream.chunks(), { isStructure: true });
         if (compound.unused)

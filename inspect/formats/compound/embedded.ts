@@ -41,7 +41,7 @@ export async function addObject(name: string, object: Storage, parts: PartWriter
   if (isWrapper(object)) return addStreams(object, parts, { folder: `${name}/` });
   const saved = saveStorage(object);
   if (saved) await parts.add(name, saved);
-  else parts.unchecked('limit_exceeded', name);
+  else parts.gap('limit_exceeded', name);
 }
 
 interface Place {

@@ -14,6 +14,6 @@ export const compound = compoundFormat({
     if (isMacroProject(root)) return { ...found, traits: ['macro'], isMacroProject: true };
     if (isLocked(root)) return { ...found, embedsFiles: true };
     // The others are documents of Visio, Publisher, Project, Works and the like.
-    return isWrapper(root) ? found : { ...found, unread: ['text', 'nsfw'], embedsFiles: true };
+    return isWrapper(root) ? found : { ...found, unsupported: ['text', 'nsfw'], embedsFiles: true };
   },
 });

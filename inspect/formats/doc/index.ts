@@ -38,7 +38,7 @@ export const doc = compoundFormat({
       type: 'doc',
       mediaType: 'application/msword',
       embedsFiles: true,
-      unread: isWord97(root) ? undefined : ['text', 'nsfw'],
+      unsupported: isWord97(root) ? undefined : ['text', 'nsfw'],
     },
 
   async unpack(root, parts) {

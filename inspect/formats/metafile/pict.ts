@@ -7,6 +7,6 @@ const START = /^.{20}(001102ff0c00|1101a0008201000a|110101000a)/;
 export const pict: Format = {
   identify: ({ head }) =>
     [0, 512].some((at) => START.test(head.toString('hex', at, at + 18)))
-      ? { type: 'pict', mediaType: 'image/x-pict', unread: ['nsfw', 'text'] }
+      ? { type: 'pict', mediaType: 'image/x-pict', unsupported: ['nsfw', 'text'] }
       : undefined,
 };

@@ -110,7 +110,7 @@ export const openDocument: Format = {
   async unpack(file, parts) {
     const manifest = findMember(file, 'META-INF/manifest.xml');
     if (manifest && includesAny(manifest.path, [':encryption-data', '<encryption-data']))
-      parts.unchecked('encrypted');
+      parts.gap('encrypted');
   },
 
   async findTraits({ members }, traits) {

@@ -94,7 +94,7 @@ export async function unpackAttachments(file: PartFile, parts: PartWriter): Prom
   const loaded = await loadEveryVersion(bytes).catch((error: Error) => {
     if (!NEEDS_KEY.test(error.message)) throw error;
   });
-  if (!loaded) return parts.unchecked('encrypted');
+  if (!loaded) return parts.gap('encrypted');
   const { context, versions } = loaded;
   const isSearched = await findPdfTraits(bytes, loaded, parts);
 
@@ -105,7 +105,7 @@ export async function unpackAttachments(file: PartFile, parts: PartWriter): Prom
     } catch (error) {
       const { reason } = asFailure(error);
       if (error instanceof OverBudget || reason === 'engine_unavailable') throw error;
-      parts.unchecked(reason === 'unsupported_archive' ? reason : 'corrupt_archive', name);
+      parts.gap(reason === 'unsupported_archive' ? reason : 'corrupt_archive', name);
     }
   }
   if (isUncertain || !(context.lookup(context.trailerInfo.Root) instanceof PDFDict))

@@ -1,12 +1,12 @@
 import { readFile } from 'node:fs/promises';
 import type { Format } from '../format';
 import { magicOf } from '../sniff';
-import { pictureReaders } from './picture-format';
+import { pictureReaders, pictureType } from './picture-format';
 
 export const heic: Format = {
   async identify({ head }) {
     const magic = await magicOf(head);
-    return magic?.ext === 'heic' ? { type: 'heic', mediaType: magic.mime } : undefined;
+    return magic?.ext === 'heic' ? pictureType('heic', magic.mime) : undefined;
   },
 
   ...pictureReaders(async ({ path }, pictures) => {

@@ -1,5 +1,12 @@
-import type { Format, PartFile, PictureWriter } from '../format';
+import type { FileType, Format, PartFile, PictureWriter } from '../format';
 import { findLocation } from './location';
+
+/** Of an AVIF or HEIC animation, the decoders give only the still picture. */
+export const pictureType = (type: string, mediaType: string): FileType => ({
+  type,
+  mediaType,
+  ...(mediaType.endsWith('-sequence') && { unsupported: ['nsfw', 'text'] }),
+});
 
 /** The readers of a format that is nothing but pictures: its text is what OCR finds in them. */
 export const pictureReaders = (

@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import type { Format, Picture } from '../format';
 import { magicOf } from '../sniff';
 import { findGifEnd, findJpegEnd, findPngEnd, findWebpEnd } from './picture-ends';
-import { pictureReaders } from './picture-format';
+import { pictureReaders, pictureType } from './picture-format';
 
 const TYPES: Record<string, string> = {
   jpg: 'jpeg',
@@ -35,7 +35,7 @@ export const raster: Format = {
   async identify({ head }) {
     const magic = await magicOf(head);
     const type = TYPES[magic?.ext ?? ''];
-    return magic && type ? { type, mediaType: magic.mime } : undefined;
+    return magic && type ? pictureType(type, magic.mime) : undefined;
   },
 
   findEnd: (bytes) => END_FINDERS[bytes.readUInt8(0)]?.(bytes),

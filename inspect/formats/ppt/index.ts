@@ -31,7 +31,7 @@ export const ppt = compoundFormat({
       type: 'ppt',
       mediaType: 'application/vnd.ms-powerpoint',
       embedsFiles: true,
-      unread: isVersion95(root) ? ['text', 'nsfw'] : undefined,
+      unsupported: isVersion95(root) ? ['text', 'nsfw'] : undefined,
     },
 
   async unpack(root, parts) {

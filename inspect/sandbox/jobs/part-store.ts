@@ -15,7 +15,7 @@ export function partStore({ dir, budget }: Omit<UnpackRequest, 'file'>): {
   writer: PartWriter;
   result: Unpacked;
 } {
-  const result: Unpacked = { parts: [], traits: [], unchecked: [], isOverBudget: false };
+  const result: Unpacked = { parts: [], traits: [], gaps: [], isOverBudget: false };
   const left = { ...budget };
   let nextNumber = 0;
 
@@ -58,7 +58,7 @@ export function partStore({ dir, budget }: Omit<UnpackRequest, 'file'>): {
       result.parts.push({
         ...role,
         name: name && shortenName(name),
-        stored: stored && { ...stored, declaredType },
+        stored: stored && { ...stored, declaredType: declaredType?.slice(0, LIMITS.filenameCharacters) },
       });
     },
     hasRoomFor: (sizes) =>
@@ -69,8 +69,8 @@ export function partStore({ dir, budget }: Omit<UnpackRequest, 'file'>): {
       if (known.length < LIMITS.listEntries && !known.some((trait) => trait.member === shown))
         result.traits.push({ name, member: shown });
     },
-    unchecked(reason, name) {
-      result.unchecked.push({ reason, name: name && shortenName(name) });
+    gap(reason, name) {
+      result.gaps.push({ reason, name: name && shortenName(name) });
       if (name !== undefined) spend('members', 1);
     },
   };

@@ -3,8 +3,8 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import sharp, { type Sharp } from 'sharp';
 import type { GapReason } from '../../../core/contract/vocabulary';
-import { chosenFrames, decodeOpaque, toJpeg, toModelInput } from '../../engines/images/frames';
-import type { Frame, RenderedPictures } from '../../engines/images/types';
+import { chosenFrames, decodeOpaque, toJpeg, toSquare } from '../../engines/images/frames';
+import { type Frame, type RenderedPictures, THUMBNAIL_SIDE } from '../../engines/images/types';
 import { outOfTime, reportOf } from '../../failure';
 import type { PictureWriter, Size } from '../../formats/format';
 import { MIN_PICTURE_PIXELS } from '../../limits';
@@ -14,8 +14,7 @@ import { formatAt, openFile } from './identify';
 /** With Rekognition the model is needed only to rank pictures, which most files have too few for. */
 const score = async (pixels: Buffer) => (await import('../../engines/images/nsfw-model')).scorePixels(pixels);
 
-export const scoreJpeg: Jobs['scoreJpeg'] = async (path) =>
-  score(await toModelInput(sharp(readFileSync(path))));
+export const scoreJpeg: Jobs['scoreJpeg'] = async (path) => score(await toSquare(sharp(readFileSync(path))));
 
 export const readPictures: Jobs['readPictures'] = async ({ file, format, stopAt, skipsTiny, jpegDir }) => {
   const frames = new Map<string, Frame>();
@@ -23,13 +22,14 @@ export const readPictures: Jobs['readPictures'] = async ({ file, format, stopAt,
   const gaps = new Set<GapReason>();
 
   async function addFrame(frame: Sharp, size: Size): Promise<void> {
-    const bytes = await (jpegDir ? toJpeg(frame, size) : toModelInput(frame));
+    const bytes = await (jpegDir ? toJpeg(frame, size) : toSquare(frame));
     const digest = createHash('sha256').update(bytes).digest('hex');
     if (frames.has(digest)) return;
     if (!jpegDir) return void frames.set(digest, { digest, scores: await score(bytes) });
     mkdirSync(jpegDir, { recursive: true });
     writeFileSync(join(jpegDir, digest), bytes);
-    frames.set(digest, { digest });
+    const thumbnail = await toSquare(sharp(bytes), THUMBNAIL_SIDE);
+    frames.set(digest, { digest, thumbnail: thumbnail.toString('base64') });
   }
 
   const pictures: PictureWriter = {

@@ -47,16 +47,16 @@ export function flowRules(api) {
     expect((await api.get(body.scan_id)).body).toEqual(first);
   });
 
-  test.each([
-    [10 * MB, { status: 'done' }],
-    [10 * MB + 1, { status: 'skipped', reason: 'too_large' }],
-  ])('the analysis of an image of %d bytes is %j', async (size, nsfw) => {
-    const result = await api.result(await api.upload(Buffer.concat([await freshPicture()], size)));
-    expect(result).toMatchObject({
-      verdict: 'clean',
-      details: { analyses: { nsfw, virus: { status: 'done' } } },
-    });
-  });
+  test.each([[10 * MB + 1, { status: 'done' }]])(
+    'the analysis of an image of %d bytes is %j',
+    async (size, nsfw) => {
+      const result = await api.result(await api.upload(Buffer.concat([await freshPicture()], size)));
+      expect(result).toMatchObject({
+        verdict: 'clean',
+        details: { analyses: { nsfw, virus: { status: 'done' } } },
+      });
+    },
+  );
 
   test('the async route answers with an id and a status alone, even for a known file', async () => {
     const bytes = freshBytes();

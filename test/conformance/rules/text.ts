@@ -90,7 +90,7 @@ export function textRules(api) {
       [{ text: 'a'.repeat(10 * LIMIT) }, 413, /^Text too large/],
       [{}, 400, /^text is required/],
       [{ text: 42 }, 400, /must be a string$/],
-      [{ text: 'Hi', redact: 'yes' }, 400, /^redact must be true or false$/],
+      [{ text: 'Hi', redact: 'yes' }, 400, /^redact must be true or false/],
       ['["Hi"]', 400, /^Invalid JSON body$/],
       ['{"text": "Hi"', 400, /^Invalid JSON body$/],
       [policyOf('defualt'), 400, /^Unknown policy "defualt". Did you mean "default"/],

@@ -24,6 +24,7 @@ beforeAll(async () => {
     {
       props: { imageEngine: 'aws', textEngine: 'aws' },
       expectsTextModel: true,
+      environment: () => ({ POWERTOOLS_METRICS_DISABLED: undefined }),
     },
   );
   service = guard.service;
@@ -70,6 +71,22 @@ test('images and text go to Rekognition and Comprehend, for the guard that asks 
 test('the text model judges an object', async () => {
   content.answers.language = () => 'de';
   await guard.tagged(await guard.put('posts', 'threat.txt', GERMAN_THREAT), 'block');
+});
+
+test('the scheduled check counts and names a bucket whose events were switched off', async () => {
+  async function check() {
+    const logged = service.log().length;
+    await service.pool.invoke('guard', { checkEvents: true });
+    return waitFor(
+      () =>
+        service
+          .log()
+          .slice(logged)
+          .match(/.*"BucketsWithoutEvents":\d.*/s)?.[0],
+    );
+  }
+  expect(await check()).toContain('"BucketsWithoutEvents":0');
+  expect(await guard.unnoticed('posts', check)).toMatch(/"bucket":"posts".*"BucketsWithoutEvents":1/s);
 });
 
 test('an invocation of the type Event is answered while the function still runs', async () => {

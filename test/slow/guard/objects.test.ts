@@ -168,6 +168,47 @@ test("while GuardDuty runs too, its tag gives way to ours, before the scan's end
   expect(guard.scanIds(object)).toHaveLength(1);
 });
 
+describe("GuardDuty's THREATS_FOUND", () => {
+  const THREAT = { GuardDutyMalwareScanStatus: 'THREATS_FOUND' };
+
+  test('before our scan ends stays on the object, which is blocked', async () => {
+    const held = holdCall(
+      (call) => isCall('scanner-objects', 'GetObject')(call) && call.resource === 'shared',
+    );
+    service.aws.intercept = held.intercept;
+    const object = await put('shared', harmless(), {}, 'duty/');
+    await held.reached;
+    await guard.setTags(object, THREAT).finally(held.release);
+    expect(await guard.tagged(object, 'block')).toMatchObject(THREAT);
+    expect((await guard.events(object)).map(({ decision }) => decision)).not.toContain('allow');
+  });
+
+  test("after it takes our allow back, and only an operator's override lowers it", async () => {
+    const object = await put('shared', harmless(), {}, 'duty/');
+    const tags = await guard.tagged(object, 'allow');
+    await guard.setTags(object, { ...tags, ...THREAT });
+    expect(await guard.tagged(object, 'block')).toMatchObject(THREAT);
+    await guard.announced(object, {
+      type: 'Object Decision Updated',
+      reason: 'malware:GuardDuty.THREATS_FOUND',
+    });
+
+    await guard.setTags(object, tags);
+    await guard.idle();
+    expect(await guard.tags(object)).toMatchObject({ ...ours('block'), ...THREAT });
+
+    const { code } = await service.cli(
+      'verdict',
+      'override',
+      tags['scangate-scan-id'],
+      'clean',
+      '--reason',
+      'Ours',
+    );
+    expect([code, await guard.tagged(object, 'allow')]).toEqual([0, tags]);
+  });
+});
+
 describe("S3's events", () => {
   test.each(['versioned', 'plain'])(
     'give one scan for each version in a %s bucket, though repeated, late and out of order',

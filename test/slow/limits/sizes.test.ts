@@ -180,12 +180,9 @@ describe('unpacking', () => {
 describe('content analysis', () => {
   const CONTENT_ONLY = { scan_types: ['nsfw'] };
 
-  test.each([
-    ['nsfw', async () => Buffer.concat([await canvas().png().toBuffer()], LIMITS.imageBytes + 1)],
-    ['text', () => Buffer.alloc(LIMITS.textBytes + 1, prose(1000))],
-  ])('for %s is skipped one byte past its size, and says so', async (analysis, make) => {
-    const { details } = await scanned(await make(), CONTENT_ONLY);
-    expect(details.analyses[analysis]).toMatchObject({ status: 'skipped', reason: 'too_large' });
+  test('of text is skipped one byte past its size, and says so', async () => {
+    const { details } = await scanned(Buffer.alloc(LIMITS.textBytes + 1, prose(1000)), CONTENT_ONLY);
+    expect(details.analyses.text).toMatchObject({ status: 'skipped', reason: 'too_large' });
   });
 
   function docxBomb() {

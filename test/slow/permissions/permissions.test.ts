@@ -103,14 +103,24 @@ describe('the accounts table', () => {
     'model',
   ])('is out of the reach of %s', async (name) => {
     expect(await allowedTo(name)).toEqual([]);
-    // Nor can it borrow another role, or run any function but `text`.
-    for (const { Action } of roles[name].grants.filter(({ Resource }) => Resource !== arnOf.function('text')))
+    // Nor can it borrow another role, or run a function that would act on accounts for it.
+    const harmless = [arnOf.function('text'), arnOf.function('sweeper'), arnOf.stack];
+    for (const { Action } of roles[name].grants.filter(({ Resource }) => !harmless.includes(Resource)))
       expect(Action).toMatch(/^(dynamodb|s3|sqs|logs|rekognition|comprehend):/);
   });
 
   test('can be read by the webhook function, which shows that the search above would find a right', async () => {
     expect(await allowedTo('webhook')).toEqual(['getitem']);
   });
+});
+
+test('a scanner has no means to list files or scans', () => {
+  const listings = Object.entries(roles)
+    .filter(([name]) => name.startsWith('scanner'))
+    .flatMap(([, { grants }]) => grants.filter(({ Action }) => /List|Query|Scan|PartiQL|\*/.test(Action)));
+  expect(new Set(listings.map(({ Resource }) => Resource))).toEqual(
+    new Set([expect.stringMatching(/definitions[^/]*$/)]),
+  );
 });
 
 test('no function but their updaters can change the definitions or the text model', () => {

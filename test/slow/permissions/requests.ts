@@ -50,6 +50,7 @@ function s3Requests({ action, resource, key, versionId, prefix, status }) {
   if (action === 'ListObjectsV2') return [listing];
   if (action === 'ListObjectVersions')
     return [{ action: 's3:ListBucketVersions', resource: bucket, context: { 's3:prefix': prefix } }];
+  if (!key) return [{ action: `s3:${action}`, resource: bucket }];
   const name = (S3_ACTIONS[action] ?? action).replace('Object', versionId ? 'ObjectVersion' : 'Object');
   const requests = [{ action: `s3:${name}`, resource: `${bucket}/${key}` }];
   // Only a role that may list the bucket is told 404. Any other gets 403.
@@ -63,6 +64,7 @@ export function requestsOfCall(call) {
   if (call.service === 's3') return s3Requests(call);
   if (call.service === 'sqs') return [{ action, resource: arnOf.queue(call.resource.split('/').at(-1)) }];
   if (call.service === 'lambda') return [{ action, resource: arnOf.function(call.resource) }];
+  if (call.service === 'cloudformation') return [{ action, resource: arnOf.stack }];
   if (call.service === 'events')
     return [{ action, resource: arnOf.defaultBus, context: { 'events:source': [call.source] } }];
   if (call.service !== 'dynamodb') return [{ action, resource: '*' }];

@@ -12,6 +12,7 @@ export const arnOf = {
   key: (name) => `arn:aws:kms:${REGION}:${ACCOUNT}:key/${name}`,
   role: (name, { Path = '/' }) => `arn:aws:iam::${ACCOUNT}:role${Path}${name}`,
   function: (name) => `arn:aws:lambda:${REGION}:${ACCOUNT}:function:${name}`,
+  stack: `arn:aws:cloudformation:${REGION}:${ACCOUNT}:stack/Scangate/1`,
   defaultBus: `arn:aws:events:${REGION}:${ACCOUNT}:event-bus/default`,
 };
 
@@ -54,6 +55,7 @@ export function resolveTemplate(raw, exporter = undefined) {
   });
   // The local run has no keys, and would refuse one.
   const template = Object.assign(new Template({ Resources: {} }), { raw: imported });
+  template.define('AWS::StackId', arnOf.stack);
   for (const [id, resource] of Object.entries(imported.Resources)) {
     resource.Metadata ??= {};
     const name = resource.Metadata[FUNCTION_NAME_KEY];

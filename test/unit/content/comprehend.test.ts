@@ -4,7 +4,7 @@ import { newCacheEntry, remember } from '../../../core/domain/cache-entry';
 import { recordMetric } from '../../../core/services/telemetry';
 import { ABUSE, prose, quoted } from '../../support/content-samples';
 import { startContentServices } from '../../support/content-services';
-import { memoryPaidAnswers, startInspector, withInspector } from '../../support/inspector';
+import { memoryPaidAnswers, startInspector, transientCauses, withInspector } from '../../support/inspector';
 import { tokenOf } from '../../support/made-up-secrets';
 
 jest.mock('../../../core/services/telemetry');
@@ -188,16 +188,19 @@ test.each(['InternalServerException', 'InvalidRequestException'])(
     services.refuse(exception, { operation: 'DetectToxicContent' });
     const result = await aws.text(prose(100));
     expect(result).toMatchObject({ status: 'failed', reason: 'engine_unavailable', engine: 'comprehend' });
-    expect(result.throttled).toBeUndefined();
+    expect(transientCauses(result)).toEqual(['outage']);
   },
 );
 
 describe('a call that throws', () => {
   const unresolved = (code) => Object.assign(new Error(), { code, syscall: 'getaddrinfo' });
   const send = () => jest.spyOn(ComprehendClient.prototype, 'send');
-  const cached = (text) =>
-    remember(newCacheEntry({}, 'text/plain', 0), { outline: {}, fresh: { text }, keys: { text: 'key' } }, 0)
-      .textResult;
+  const cached = ({ stored }) =>
+    remember(
+      newCacheEntry({}, 0),
+      { outline: {}, traitGaps: [], fresh: { text: stored }, keys: { text: 'key' } },
+      0,
+    ).text;
   afterEach(() => send().mockRestore());
 
   test.each(['ENOTFOUND', 'EBUSY'])('%s gives the built-in result, which is not cached', async (code) => {
@@ -207,9 +210,7 @@ describe('a call that throws', () => {
     expect(cached(result)).toBeUndefined();
   });
 
-  test('a result whose language had to be guessed is not cached, and the next one is', async () => {
-    send().mockRejectedValueOnce(unresolved('EBUSY'));
-    expect(cached(await aws.text(ABUSE))).toBeUndefined();
+  test('a result without such a call is cached', async () => {
     expect(cached(await aws.text(ABUSE))).toMatchObject({ value: { status: 'done' } });
   });
 
@@ -231,7 +232,8 @@ test('brief throttling is retried, and lasting throttling is reported as such', 
   services.throttle({ times: 2 });
   expect(await aws.text(ABUSE)).toMatchObject({ status: 'done' });
   services.throttle({ operation: 'DetectPiiEntities' });
-  expect(await aws.text(ABUSE)).toMatchObject({ reason: 'engine_unavailable', throttled: true });
+  const result = await aws.text(ABUSE);
+  expect([result.reason, transientCauses(result)]).toEqual(['engine_unavailable', ['throttling']]);
 });
 
 test('only the documents of an ErrorList are sent again', async () => {

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import sharp from 'sharp';
 import { animation, BLUE, bmp, canvas, heic, svg } from '../../support/content-samples';
 import { startContentServices } from '../../support/content-services';
-import { memoryPaidAnswers, startInspector, withInspector } from '../../support/inspector';
+import { memoryPaidAnswers, startInspector, transientCauses, withInspector } from '../../support/inspector';
 import { randomBytes } from '../../support/random-bytes';
 
 let services;
@@ -198,11 +198,12 @@ describe('Rekognition', () => {
     services.throttle({ times: 2 });
     expect(await aws.image(picture)).toMatchObject({ status: 'done' });
     services.throttle();
-    expect(await aws.image(picture)).toMatchObject({
-      status: 'failed',
-      reason: 'engine_unavailable',
-      throttled: true,
-    });
+    const result = await aws.image(picture);
+    expect([result.status, result.reason, transientCauses(result)]).toEqual([
+      'failed',
+      'engine_unavailable',
+      ['throttling'],
+    ]);
   });
 
   test.each([
@@ -223,14 +224,22 @@ describe('Rekognition', () => {
   test('a call that hangs ends with the deadline', async () => {
     const deadline = new AbortController();
     services.answers.moderation = () => new Promise(() => deadline.abort());
-    expect(await aws.image(picture, { deadline: deadline.signal })).toMatchObject({
-      gaps: [{ reason: 'budget', path: [] }],
-      provisional: true,
-    });
+    const { stored } = await aws.image(picture, { deadline: deadline.signal });
+    expect(stored.gaps).toEqual([
+      { reason: 'budget', path: [], affects: ['nsfw'], transient: 'interruption' },
+    ]);
   });
 
   test('a retry pays only for the frame that failed', async () => {
-    const [gif, paid] = [await animation('gif', 4), memoryPaidAnswers()];
+    const frames = await Promise.all(
+      [0, 80, 160, 240].map((r) => canvas(64, 64, { r, g: 0, b: 0 }).png().toBuffer()),
+    );
+    const [gif, paid] = [
+      await sharp(frames, { join: { animated: true } })
+        .gif()
+        .toBuffer(),
+      memoryPaidAnswers(),
+    ];
     services.refuse('AccessDeniedException', { times: 1 });
     expect(await aws.image(gif, { paid })).toMatchObject({ status: 'failed' });
     expect(await aws.image(gif, { paid })).toMatchObject({ status: 'done' });

@@ -29,7 +29,7 @@ describe('without the model', () => {
   test('English is judged by its words, and a note says so', async () => {
     const result = await without.text(ABUSE);
     expect(result).toMatchObject({ toxic: { labels: ['INSULT'] }, language: 'en', model: null, gaps: [] });
-    expect([result.notes, result.provisional]).toEqual([[expect.stringContaining('not in use')], undefined]);
+    expect(result.notes).toEqual([expect.stringContaining('not in use')]);
   });
 
   test.each([
@@ -129,20 +129,20 @@ describe('with the model', () => {
     });
   });
 
-  test('if it fails, the fast pass answers and the result is not to be kept', async () => {
-    transformer.mockRejectedValue(new Error('gone'));
-    const fallback = {
-      status: 'done',
-      model: null,
-      provisional: true,
-      notes: [expect.stringContaining('not answer')],
-    };
-    expect(await withModel.text(ABUSE)).toMatchObject({ ...fallback, toxic: { labels: ['INSULT'] } });
-    expect(await withModel.text(GERMAN_THREAT)).toMatchObject({
-      ...fallback,
-      gaps: [gap('unsupported_language')],
-    });
-  });
+  test.each([
+    ['English', ABUSE, ['INSULT']],
+    ['German', GERMAN_THREAT, []],
+  ])(
+    'if it does not answer, %s has a gap for toxicity that another try may close',
+    async (_name, text, labels) => {
+      transformer.mockRejectedValue(new Error('gone'));
+      const result = await withModel.text(text);
+      expect(result).toMatchObject({ status: 'done', model: null, toxic: { labels } });
+      expect(result.stored.gaps).toEqual([
+        { ...gap('engine_unavailable'), affects: ['toxic'], transient: 'outage' },
+      ]);
+    },
+  );
 
   test('beside Comprehend it gets the other languages, and Comprehend the English', async () => {
     const services = await startContentServices();
@@ -157,6 +157,20 @@ describe('with the model', () => {
     expect(services.callsTo('DetectToxicContent').map(({ input }) => input.TextSegments)).toEqual([
       [{ Text: ABUSE }],
     ]);
+  });
+
+  test('beside Comprehend it gets the English that the budget did not reach', async () => {
+    const services = await startContentServices();
+    Object.assign(process.env, services.env);
+    const options = { text: { engine: 'aws', model: true, budgetCharacters: 0 }, transformer };
+    const text = `${prose(600)} He wrote that he would umbringen all of the people in the room.`;
+    const result = await withInspector(options, (aws) => aws.text(text)).finally(services.stop);
+    expect(result).toMatchObject({ toxic: { labels: ['VIOLENCE_OR_THREAT'] }, gaps: [] });
+  });
+
+  test('a long text in another language has a gap for toxicity alone', async () => {
+    const { stored } = await withModel.text(german(3000));
+    expect(stored.gaps).toEqual([{ ...gap('budget'), affects: ['toxic'] }]);
   });
 
   test('beside Comprehend it also gets a message that is too short to tell', async () => {

@@ -79,7 +79,7 @@ describe('what an object is owed', () => {
 
   test('an outage earns up to eight more scans, and a locked file none', () => {
     const waitAfter = (reason, retries) =>
-      ended(resultOf({ virus: failed(reason) }), { retries }).object.retryAt;
+      ended(resultOf({ virus: failed('virus', reason) }), { retries }).object.retryAt;
     expect([0, 1, 7, 8].map((retries) => waitAfter('engine_unavailable', retries))).toEqual(
       [1, 3, 2187].map((minutes) => 1000 + minutes * MINUTE_MS).concat(undefined),
     );
@@ -100,7 +100,7 @@ describe("GuardDuty's status", () => {
         const decision = decisionOf(scan);
         const { status, scanStatus, statusReasons, threats } = guardDutyResult(scan.result, decision);
         expect(status === 'NO_THREATS_FOUND').toBe(decision.action === 'allow');
-        expect(status === 'THREATS_FOUND').toBe(analyses.virus.signatures?.length > 0);
+        expect(status === 'THREATS_FOUND').toBe(analyses.virus.findings.length > 0);
         expect(threats !== null).toBe(status === 'THREATS_FOUND');
         expect(statusReasons !== null).toBe(scanStatus === 'SKIPPED');
       }),

@@ -6,12 +6,11 @@ import { revise } from '../../../core/domain/revision';
 import { judgeResult } from '../../../core/domain/scan';
 import { webhookStatusOf } from '../../../core/domain/scan-flags';
 import { finish } from '../../../core/domain/scan-states';
-import { NO_FINDINGS } from '../../../core/domain/verdict';
 import { recordAttempt, resendEvent } from '../../../core/domain/webhook-events';
 import { HASH, resultOf, scanOf, virusUnder } from '../../support/records';
 
-const A = { ...NO_FINDINGS, signatures: ['A'] };
-const blank = newCacheEntry({ accountId: 'acc_1', hash: HASH }, 'text/plain', 0);
+const A = ['malware:A'];
+const blank = newCacheEntry({ accountId: 'acc_1', hash: HASH }, 0);
 const overridden = (file, at) => addOverride(file, { at, scanId: 's', verdict: 'clean', reason: 'Ours' }, A);
 const restored = (file, at) => removeOverrides(file, { at, scanId: 's', reason: 'Not ours' });
 const infected = (given = {}) =>
@@ -64,7 +63,7 @@ test.each([
   ['was both', 2000, 3000, ['1000 completed clean', '2000 rescanned infected', '3000 overridden clean Ours']],
 ])('the history of a scan of the release that %s is derived', (_, publishedAt, overriddenAt, expected) => {
   const virus = virusUnder(encodeTime(publishedAt).padEnd(26, '0'), ['A']);
-  const scan = scanOf({ result: { ...resultOf({ virus }), dismissed: overriddenAt ? A : NO_FINDINGS } });
+  const scan = scanOf({ result: { ...resultOf({ virus }), dismissed: overriddenAt ? A : [] } });
   expect(told(scan, overriddenAt && overridden(blank, overriddenAt))).toEqual(expected);
 });
 

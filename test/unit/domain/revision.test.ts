@@ -1,24 +1,26 @@
 import fc from 'fast-check';
 import { failed } from '../../../core/contract/analysis';
 import { newCacheEntry, remember, retain, settledAnalyses } from '../../../core/domain/cache-entry';
+import { historyOf } from '../../../core/domain/history';
+import { addOverride } from '../../../core/domain/overrides';
 import {
   chargeRescan,
   oweRescan,
   RESCAN_LIMITS,
   recordRescan,
-  revise,
-  revisedResult,
   watchedVersion,
-} from '../../../core/domain/revision';
+} from '../../../core/domain/rescan-states';
+import { revise, revisedResult } from '../../../core/domain/revision';
 import { judgeResult } from '../../../core/domain/scan';
 import { finish } from '../../../core/domain/scan-states';
 import { anyAnalyses, HASH, image, resultOf, SEEDED, scanOf, text, virusUnder } from '../../support/records';
 
 const KEYS = { definitionsVersion: 'v1', engineVersion: 'e1', nsfw: 'n', text: 't' };
+const EVERYTHING = { scanTypes: ['virus', 'nsfw'], requested: [] };
 const outline = { type: 'text', mediaType: 'text/plain', partsTotal: 0 };
-const made = (fresh, keys = KEYS) => ({ outline, fresh, keys });
+const made = (fresh, keys = KEYS) => ({ outline, traitGaps: [], fresh, keys });
 const byEngine = (engineVersion, signatures = []) => ({ ...virusUnder('v1', signatures), engineVersion });
-const blank = newCacheEntry({ accountId: 'acc_1', hash: HASH }, 'text/plain', 0);
+const blank = newCacheEntry({ accountId: 'acc_1', hash: HASH }, 0);
 const judged = remember(blank, made({ virus: byEngine('e1'), nsfw: image(), text: text() }), 0);
 const kept = retain(judged, { scanId: 'scn_1', judgedUnder: 'v1' }, 100, 0);
 
@@ -30,18 +32,53 @@ test.each([
   ['the image settings', { nsfw: 'other' }, ['nsfw']],
   ['the text settings', { text: 'other' }, ['text']],
 ])('a change of %s repeats only its own analysis', (_name, change, repeated) => {
-  const settled = settledAnalyses(judged, ['virus', 'nsfw'], { ...KEYS, ...change });
+  const settled = settledAnalyses(judged, EVERYTHING, { ...KEYS, ...change });
   expect(['virus', 'nsfw', 'text'].filter((name) => !settled[name])).toEqual(repeated);
 });
 
 test('failures, and results under older definitions, are not cached', () => {
   const failures = {
-    virus: { ...failed('encrypted'), definitions: virusUnder('v1').definitions },
-    nsfw: failed('unreadable'),
-    text: failed('unreadable'),
+    virus: { ...failed('virus', 'encrypted'), definitions: virusUnder('v1').definitions },
+    nsfw: failed('nsfw', 'unreadable'),
+    text: failed('text', 'unreadable'),
   };
   expect(remember(blank, made(failures), 0)).toBe(blank);
-  expect(remember(judged, made({ virus: virusUnder('v0', ['A']) }), 0)).toBe(judged);
+  expect(remember(judged, made({ virus: virusUnder('v0', ['A']) }), 0).virus).toBe(judged.virus);
+});
+
+describe('whatever the order in which results reach the cache', () => {
+  const interrupted = { reason: 'limit_exceeded', path: [], affects: ['malware'], transient: 'interruption' };
+  const anyRun = fc
+    .tuple(fc.constantFrom('v0', 'v1'), fc.subarray(['A', 'B']), fc.subarray([interrupted]))
+    .map(([version, names, gaps]) => virusUnder(version, names, { gaps, engineVersion: 'e1' }));
+  const entryAfter = (runs) => runs.reduce((entry, virus) => remember(entry, made({ virus }), 0), blank);
+  const isCurrent = ({ definitions }) => definitions.version === 'v1';
+
+  test('no detection is forgotten, by an earlier scan or by the next upload', () => {
+    fc.assert(
+      fc.property(fc.array(anyRun, { maxLength: 6 }), (runs) => {
+        const entry = entryAfter(runs);
+        const current = runs.filter(isCurrent);
+        const matches = new Set(current.flatMap(({ findings }) => findings.map(({ name }) => name)));
+        const cached = settledAnalyses(entry, EVERYTHING, KEYS).virus;
+        expect(cached !== undefined).toBe(current.some(({ gaps }) => gaps.length === 0));
+        if (matches.size === 0) return;
+        expect(new Set(entry.detection.findings.map(({ name }) => name))).toEqual(matches);
+        for (const virus of [...runs, cached ?? current[0]])
+          expect(judgeResult(revisedResult(resultOf({ virus }), entry)).verdict).toBe('infected');
+      }),
+      SEEDED,
+    );
+  });
+
+  test('an override of one match does not hide another', () => {
+    const override = { at: 1, scanId: 's', verdict: 'clean', reason: 'Ours' };
+    const entry = addOverride(entryAfter([byEngine('e1', ['B']), byEngine('e1', ['A'])]), override, [
+      'malware:A',
+    ]);
+    const result = revisedResult(resultOf({ virus: byEngine('e1', ['A']) }), entry);
+    expect(judgeResult(result).verdict).toBe('infected');
+  });
 });
 
 describe('under the same definitions, a newer scanner', () => {
@@ -56,9 +93,9 @@ describe('under the same definitions, a newer scanner', () => {
     expect(verdictOf(byEngine('e1'), file)).toBe('infected');
   });
 
-  test('that finds less is not overruled by the older one', () => {
+  test('that finds less does not undo the match', () => {
     const infected = remember(blank, made({ virus: byEngine('e1', ['A']) }), 0);
-    expect(verdictOf(byEngine('e2'), upgraded(infected, []))).toBe('clean');
+    expect(verdictOf(byEngine('e2'), upgraded(infected, []))).toBe('infected');
   });
 });
 
@@ -105,8 +142,12 @@ test('rescans never take a finding away, and each change of verdict is one event
   );
 });
 
-test('a file whose rescans keep crashing the scanner is given up after the second', () => {
-  const crash = (file) => chargeRescan(file, RESCAN_LIMITS.upload.longestMs, RESCAN_LIMITS.upload);
-  expect(crash(crash(kept)).retained).toBeDefined();
-  expect(crash(crash(crash(kept))).retained).toBeUndefined();
+test('a rescan that keeps crashing the scanner is given up after the second try, and its scans say so', () => {
+  const crash = (entry) => chargeRescan(entry, RESCAN_LIMITS.upload.longestMs, RESCAN_LIMITS.upload, 5000);
+  const twice = crash(crash(oweRescan(kept, 'v2', 1)));
+  expect(twice.retained).toBeDefined();
+  expect(crash(twice).retained).toBeUndefined();
+  const scan = finish(scanOf({ source: { kind: 'upload' } }), resultOf(), undefined);
+  const eventsAfter = (entry) => historyOf(revise(scan, entry, 6000)).map(({ event }) => event);
+  expect([twice, crash(twice)].map(eventsAfter)).toEqual([['completed'], ['completed', 'rescan_abandoned']]);
 });

@@ -2,8 +2,9 @@ import fc from 'fast-check';
 import { failed } from '../../../core/contract/analysis';
 import { scanSchema, webhookEventSchema } from '../../../core/contract/responses';
 import { VERDICTS } from '../../../core/contract/vocabulary';
+import { dismiss } from '../../../core/domain/report';
 import { eventJson, scanJson } from '../../../core/domain/scan-json';
-import { dismiss, dismissalFor, judge } from '../../../core/domain/verdict';
+import { dismissalFor, judge } from '../../../core/domain/verdict';
 import {
   analysesOf,
   anyAnalyses,
@@ -27,17 +28,22 @@ test.each([
   ['a text', { text: insult }, 'toxic', null],
   ['malware and an image', { virus: infected, nsfw: nude }, 'mixed', null],
   ['an image and a text', { nsfw: nude, text: insult }, 'mixed', null],
-  ['malware beside a failure', { virus: infected, text: failed('unreadable') }, 'infected', null],
+  ['malware beside a failure', { virus: infected, text: failed('text', 'unreadable') }, 'infected', null],
   [
     'a finding beside a failed malware scan',
-    { virus: failed('encrypted'), text: insult },
+    { virus: failed('virus', 'encrypted'), text: insult },
     'failed',
     'encrypted',
   ],
-  ['a failed content analysis', { nsfw: failed('engine_unavailable') }, 'failed', 'engine_unavailable'],
+  [
+    'a failed content analysis',
+    { nsfw: failed('nsfw', 'engine_unavailable') },
+    'failed',
+    'engine_unavailable',
+  ],
   [
     "a failed content analysis beside the other one's finding",
-    { nsfw: failed('unreadable'), text: insult },
+    { nsfw: failed('nsfw', 'unreadable'), text: insult },
     'toxic',
     null,
   ],
@@ -46,12 +52,10 @@ test.each([
 });
 
 test('nothing with a part unchecked is clean, whatever an operator dismisses', () => {
-  const everything = { signatures: ['A', 'B'], categories: ['suggestive'], toxicLabels: ['INSULT'] };
+  const everything = ['malware:A', 'malware:B', 'nsfw:suggestive', 'toxic:INSULT'];
   fc.assert(
     fc.property(anyAnalyses, (analyses) => {
-      const isUnchecked = Object.values(analyses).some(
-        ({ status, unchecked }) => status === 'failed' || unchecked,
-      );
+      const isUnchecked = Object.values(analyses).some(({ gaps }) => gaps.length > 0);
       expect(judge(dismiss(analyses, everything)).verdict).toBe(isUnchecked ? 'failed' : 'clean');
     }),
     SEEDED,
@@ -67,11 +71,7 @@ test('an override reaches the verdict that it names, and never invents a finding
     }),
     SEEDED,
   );
-  expect(dismissalFor(analysesOf({ virus: infected, nsfw: nude }), 'nsfw')).toEqual({
-    signatures: ['A'],
-    categories: [],
-    toxicLabels: [],
-  });
+  expect(dismissalFor(analysesOf({ virus: infected, nsfw: nude }), 'nsfw')).toEqual(['malware:A']);
 });
 
 test('every result fits the wire contract, and shows no failed analysis as clean', () => {

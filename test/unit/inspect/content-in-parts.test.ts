@@ -7,7 +7,7 @@ import { numbered, zip } from '../../support/archives';
 import { eml, pdfWith } from '../../support/carriers';
 import { ABUSE, canvas, docx, paragraph, prose } from '../../support/content-samples';
 import { startContentServices } from '../../support/content-services';
-import { startInspector, withInspector } from '../../support/inspector';
+import { startInspector, transientCauses, withInspector } from '../../support/inspector';
 import { MARKER_NAME, marker } from '../../support/signatures';
 
 const CARD = '4111 1111 1111 1111';
@@ -82,12 +82,13 @@ describe('text', () => {
 
   test("Comprehend's outage is a gap in a part, where the built-in result stands for now", async () => {
     services.refuse('InternalServerException');
-    expect(await aws.text(zip({ a: CARD }))).toMatchObject({
+    const result = await aws.text(zip({ a: CARD }));
+    expect(result).toMatchObject({
       status: 'done',
       piiCounts: { CREDIT_DEBIT_NUMBER: 1 },
       gaps: [{ reason: 'engine_unavailable', path: ['a'] }],
-      provisional: true,
     });
+    expect(transientCauses(result)).toEqual(['outage']);
   });
 });
 
@@ -131,21 +132,34 @@ describe('pictures', () => {
       return {};
     };
     const result = await aws.image(zip(pictures));
-    expect(result).toMatchObject({ status: 'done', framesAnalysed: 7, gaps: [] });
-    expect(result.notes[0]).toContain('4 of the 7');
-    const best = scored.sort((a, b) => b.score - a.score).slice(0, 3);
-    expect(sent.sort()).toEqual(best.map(({ n }) => n).sort());
+    expect(result).toMatchObject({ status: 'done', framesAnalysed: 7 });
+    const ranked = scored.sort((a, b) => b.score - a.score).map(({ n }) => n);
+    expect(sent.sort()).toEqual(ranked.slice(0, 3).sort());
+    const unseen = (n) => ({ reason: 'budget', path: [`${n}.png`], affects: ['nsfw:graphic_violence'] });
+    expect(result.stored.gaps).toEqual(ranked.slice(3).sort().map(unseen));
+  });
+
+  test('pictures that look the same count once for that budget, and one with an inset does not', async () => {
+    const { '1.png': picture } = await shades(2, 400);
+    const copies = await Promise.all(
+      [400, 300, 200, 100].map((side) => sharp(picture).resize(side).jpeg().toBuffer()),
+    );
+    const input = await canvas(30, 30, { r: 250, g: 0, b: 0 }).png().toBuffer();
+    const inset = await sharp(picture).composite([{ input }]).png().toBuffer();
+    expect(await aws.image(zip({ ...copies, picture, inset }))).toMatchObject({
+      framesAnalysed: 6,
+      gaps: [],
+    });
+    expect(services.billed().images).toBe(2);
   });
 
   test('a part that cannot be looked at is a gap, and no failure', async () => {
     const { '0.png': sound } = await shades(1);
     const video = Buffer.concat([Buffer.from('\0\0\0\x18ftypmp42\0\0\0\0mp42isom'), Buffer.alloc(99)]);
-    const large = Buffer.concat([sound, Buffer.alloc(10 * MB)]);
-    expect(await builtin.image(zip({ sound, video, large, cut: sound.subarray(0, 90) }))).toMatchObject({
+    expect(await builtin.image(zip({ sound, video, cut: sound.subarray(0, 90) }))).toMatchObject({
       status: 'done',
       gaps: [
         { reason: 'unsupported_format', path: ['video'] },
-        { reason: 'too_large', path: ['large'] },
         { reason: 'unreadable', path: ['cut'] },
       ],
     });
@@ -153,13 +167,13 @@ describe('pictures', () => {
 
   test("Rekognition's throttling is a gap in a part, which another try may close", async () => {
     services.throttle();
-    expect(await aws.image(zip(await shades(1)))).toEqual({
+    const result = await aws.image(zip(await shades(1)));
+    expect(result).toEqual({
       status: 'skipped',
       reason: 'engine_unavailable',
       gaps: [{ reason: 'engine_unavailable', path: ['0.png'] }],
-      provisional: true,
-      throttled: true,
     });
+    expect(transientCauses(result)).toEqual(['throttling']);
   });
 });
 
@@ -169,10 +183,10 @@ test('when the time for content runs out that is a gap, and the malware scan goe
       status: 'skipped',
       reason: 'budget',
       gaps: [{ reason: 'budget', path }],
-      provisional: true,
     });
     const { virus, text } = await hurried.inspect(zip({ a: marker() }));
     expect([virus.signatures, virus.gaps, text]).toEqual([[MARKER_NAME], [], unread(['a'])]);
+    expect(transientCauses(text)).toEqual(['interruption']);
     expect(await hurried.image(await canvas().png().toBuffer())).toEqual(unread([]));
   }));
 

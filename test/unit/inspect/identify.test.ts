@@ -1,5 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
+import sharp from 'sharp';
 import { LIMITS } from '../../../core/contract/limits';
 import { freshBytes } from '../../conformance/support/expectations';
 import { zip } from '../../support/archives';
@@ -19,6 +20,7 @@ test('with no analysis wanted, the report only says what the file is', async () 
     mediaType: 'application/zip',
     partsTotal: 2,
     traits: [{ name: 'archive', path: [] }],
+    traitGaps: [],
   });
 });
 
@@ -88,10 +90,17 @@ test('a document is read even when its zip starts with something else', async ()
   expect((await inspector.text(file)).toxic.labels).toContain('INSULT');
 });
 
-test('a file at a size limit is analysed, and one byte more is skipped', async () => {
-  const [picture, document] = [await canvas().png().toBuffer(), docx(paragraph('Hello'))];
-  expect(outcome(await inspector.image(picture, { sizeBytes: LIMITS.imageBytes }))).toBe('done');
-  expect(outcome(await inspector.image(picture, { sizeBytes: LIMITS.imageBytes + 1 }))).toBe('too_large');
+test('a picture is looked at, however many bytes it has', async () => {
+  const raw = { width: 2400, height: 2400, channels: 3 };
+  const picture = await sharp(randomBytes(2400 * 2400 * 3), { raw })
+    .png({ compressionLevel: 0 })
+    .toBuffer();
+  expect(picture.length).toBeGreaterThan(15e6);
+  expect(await inspector.image(picture)).toMatchObject({ status: 'done', framesAnalysed: 1 });
+});
+
+test('a document at the size limit is read, and one byte more is skipped', async () => {
+  const document = docx(paragraph('Hello'));
   expect(outcome(await inspector.text(document, { sizeBytes: LIMITS.textBytes }))).toBe('done');
   expect(outcome(await inspector.text(document, { sizeBytes: LIMITS.textBytes + 1 }))).toBe('too_large');
 });

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
@@ -87,14 +87,26 @@ test('without its worker, the inspector still warms, and fails what it cannot ch
 describe('a worker that runs whatever it is sent', () => {
   const script = join(root, 'sandbox.js');
   const parser = new Sandbox(script);
-  const run = (code) => parser.run('readText', code);
+  const answerPath = join(root, 'answer');
+  /** No job may reply with whatever it likes, so the code's result travels in a file. */
+  async function run(code) {
+    await parser.run('warm', code);
+    return JSON.parse(readFileSync(answerPath, 'utf8'));
+  }
   afterAll(() => parser.stop());
   beforeAll(() => {
     const contents = `
       const watchdog = require('./inspect/sandbox/watchdog').startWatchdog(Number(process.argv[2]));
-      process.on('message', ({ input }) => {
+      const { readLines } = require('./inspect/sandbox/channel');
+      const fs = require('node:fs');
+      const replies = new (require('node:net').Socket)({ fd: 3 });
+      readLines(process.stdin, (line) => {
+        const { code = JSON.parse(line).input } = JSON.parse(line).input;
+        let output = null;
         watchdog.setBusy(true);
-        process.send({ output: new Function(input)(), rssBytes: process.memoryUsage.rss() });
+        const answer = new Function('reply', 'replies', code)((value) => { output = value; }, replies);
+        fs.writeFileSync(${JSON.stringify(answerPath)}, JSON.stringify(answer ?? null));
+        replies.write(JSON.stringify({ output, rssBytes: process.memoryUsage.rss() }) + '\\n');
       });`;
     buildSync({
       stdin: { contents, resolveDir: packageRoot },
@@ -120,6 +132,35 @@ describe('a worker that runs whatever it is sent', () => {
     expect(await run('return 1')).toBe(1);
   });
 
+  test.each([
+    ['of another shape', 'reply({ any: 1 })', 'unreadable'],
+    ['that is no JSON', 'replies.write("oops\\n")', 'unreadable'],
+    ['without an end', 'replies.write("a".repeat(7e7))', 'limit_exceeded'],
+  ])('a reply %s fails one job, and the process is replaced', async (_name, code, reason) => {
+    const pid = await run('return process.pid');
+    await expect(run(code)).rejects.toMatchObject({ reason });
+    expect(await run('return process.pid')).not.toBe(pid);
+  });
+
+  test("a part is believed only if it is a file of that size in the job's folder", async () => {
+    const dir = mkdtempSync(join(root, 'job-'));
+    for (const path of [join(dir, 'inside'), join(root, 'outside')]) writeFileSync(path, 'abc');
+    symlinkSync(join(root, 'outside'), join(dir, 'link'));
+    function unpack(path, sizeBytes = 3) {
+      const parts = [{ stored: { path, sizeBytes, digest: Buffer.alloc(32).toString('base64') } }];
+      const code = `reply(${JSON.stringify({ parts, traits: [], gaps: [], isOverBudget: false })})`;
+      const unpacking = parser.run('unpack', { code, dir, budget: { members: 1, bytes: 1000 } });
+      return unpacking.then(
+        () => 'believed',
+        ({ reason }) => reason,
+      );
+    }
+    expect(await unpack(join(dir, 'inside'))).toBe('believed');
+    for (const path of [join(root, 'outside'), `${dir}/../outside`, join(dir, 'link'), join(dir, 'missing')])
+      expect(await unpack(path)).toBe('unreadable');
+    expect(await unpack(join(dir, 'inside'), 1)).toBe('unreadable');
+  });
+
   test('it is replaced when it stays big', async () => {
     const pid = await run('globalThis.held = Buffer.alloc(4e8, 1); return process.pid');
     expect(await run('return process.pid')).not.toBe(pid);
@@ -129,7 +170,9 @@ describe('a worker that runs whatever it is sent', () => {
     const parentScript = join(root, 'parent.js');
     writeFileSync(
       parentScript,
-      `require('node:child_process').fork(${JSON.stringify(script)}, ['6e8']).send({ input: 'console.log(process.pid); for (;;);' })`,
+      `require('node:child_process')
+        .spawn(process.execPath, [${JSON.stringify(script)}, '6e8'], { stdio: ['pipe', 1, 2, 'pipe'] })
+        .stdin.write('{ "input": "console.log(process.pid); for (;;);" }\\n')`,
     );
     const parent = spawn(process.execPath, [parentScript]);
     await once(parent.stdout, 'data');

@@ -42,6 +42,8 @@ function sourceFolder() {
   return dir;
 }
 
+const NOT_READY = expect.stringMatching(/^Until the text model is ready.*--no-text-model/);
+
 describe('a start', () => {
   test('uses the cache, offline too, once it has both the set and the runtime', () => {
     cacheSet();
@@ -83,6 +85,7 @@ describe('a start', () => {
     hub.send = (_content, _request, response) => response.writeHead(403).end();
     await startTextModel({ warn }, { textModel: 'fetch' }, new AbortController().signal);
     expect(warnings).toEqual([
+      NOT_READY,
       expect.stringMatching(/^model.safetensors could not be downloaded .*status 403/),
       expect.stringMatching(/^Until "scangate model fetch" succeeds/),
     ]);
@@ -92,11 +95,11 @@ describe('a start', () => {
     hub.send = (content, _request, response) => response.write(content);
     const stopping = new AbortController();
     const starting = startTextModel({ warn }, { textModel: 'fetch' }, stopping.signal);
-    await waitFor(() => warnings.length > 0);
+    await waitFor(() => warnings.length > 1);
     stopping.abort();
     await starting;
     await waitFor(() => readdirSync(cache).every((name) => !name.includes('draft')));
-    expect(warnings).toEqual(['Downloading the text model: 0% of 457 MB']);
+    expect(warnings).toEqual([NOT_READY, 'Downloading the text model: 0% of 457 MB']);
   });
 });
 

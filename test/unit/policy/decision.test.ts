@@ -15,6 +15,7 @@ const decided = (policy, events) => brief(decide(policy, FILE, reportOf(events))
 const many = (count, event) => Array.from({ length: count }, (_, index) => event(`part ${index}`));
 
 const EMAIL = found('pii', 'EMAIL');
+const unjudged = (condition, analysis = 'text') => ({ ...gap(analysis, 'budget'), affects: [condition] });
 const UNREAD_TEXT = gap('text', 'too_large');
 
 test.each([
@@ -39,6 +40,19 @@ test.each([
     [failure('virus', 'encrypted', 'a'), failure('virus', 'limit_exceeded', 'b')],
     'block failed:limit_exceeded failed:encrypted',
   ],
+
+  // A gap holds a file only for a policy that cares about what it affects.
+  [{ block: ['pii', 'secret'], ignore: ['toxic'] }, [unjudged('toxic')], 'allow'],
+  [
+    { block: ['pii', 'secret'], ignore: ['toxic'] },
+    [unjudged('toxic'), gap('text', 'budget', 'scan')],
+    'review gap:budget',
+  ],
+  [{ ignore: ['toxic'], review: ['toxic:INSULT'] }, [unjudged('toxic')], 'review gap:budget'],
+  [{ block: ['pii:SSN'] }, [unjudged('pii:NAME')], 'allow'],
+  [{ block: ['pii:NAME'] }, [unjudged('pii:NAME')], 'review gap:budget'],
+  [{}, [unjudged('nsfw:graphic_violence', 'nsfw')], 'review gap:budget'],
+  [{ ignore: ['nsfw:graphic_violence'] }, [unjudged('nsfw:graphic_violence', 'nsfw')], 'allow'],
 
   [{}, [UNREAD_TEXT, gap('nsfw', 'too_large')], 'review gap:too_large'],
   [{ ignore: ['toxic'] }, [UNREAD_TEXT], 'allow'],
@@ -96,13 +110,12 @@ describe('what comes after 150 others', () => {
     expect([action, reasons[0]]).toMatchObject(['block', { condition, path: ['last'] }]);
   });
 
-  test('a signature that no finding shows blocks once the others are dismissed, and is a reason if named', () => {
+  test('a signature that has lost its path blocks once the others are dismissed, and is a reason if named', () => {
     const result = reportOf([...many(150, (part) => found('malware', part.slice(0, 6), part))]);
     const { virus } = result.analyses;
-    const signatures = [...virus.signatures];
-    virus.signatures.push('Last');
+    const dismissed = virus.findings.map(({ name }) => `malware:${name}`);
+    virus.findings.push({ kind: 'malware', name: 'Last', count: 1 });
     expect(brief(decide({ block: ['malware:Last'] }, FILE, result))).toContain('malware:Last');
-    const dismissed = { ...result.dismissed, signatures };
     expect(brief(decide({}, FILE, { ...result, dismissed }))).toBe('block malware:Last');
   });
 });

@@ -1,3 +1,4 @@
+import { skipped } from '../../../core/contract/analysis';
 import { newCacheEntry, remember, settledAnalyses } from '../../../core/domain/cache-entry';
 import { JobTimeout } from '../../../inspect/sandbox/sandbox';
 import { searchForTraits } from '../../../inspect/traits';
@@ -19,16 +20,21 @@ test('a search that is stopped leaves a gap at each copy of the part, and the ne
   const gaps = await searchForTraits(tree, { run }, new AbortController().signal);
 
   expect(gaps.map(({ part, ...gap }) => [tree.parts.indexOf(part), gap])).toEqual(
-    [0, 2].map((index) => [index, { reason: 'limit_exceeded', isCertain: false }]),
+    [0, 2].map((index) => [
+      index,
+      { reason: 'limit_exceeded', affects: ['trait'], transient: 'interruption' },
+    ]),
   );
-  expect(tree).toMatchObject({ wasInterrupted: true, parts: [{}, { traits: [{ name: 'macro' }] }, {}] });
+  expect(tree).toMatchObject({ parts: [{}, { traits: [{ name: 'macro' }] }, {}] });
 });
 
 test('what such a search found is not cached, so a later scan cannot take it for all there is', () => {
   const keys = { engineVersion: 'e', nsfw: 'n', text: 't', definitionsVersion: undefined };
-  const fresh = { nsfw: { status: 'skipped', reason: 'not_applicable' } };
-  const cachedAfter = (outline) =>
-    settledAnalyses(remember(newCacheEntry({}, '', 0), { outline, fresh, keys }, 0), ['nsfw'], keys).nsfw;
-  expect(cachedAfter({ traits: [] })).toEqual(fresh.nsfw);
-  expect(cachedAfter({ traits: [], provisional: true })).toBeUndefined();
+  const fresh = { nsfw: skipped('not_applicable') };
+  const cachedAfter = (traitGaps) => {
+    const entry = remember(newCacheEntry({}, 0), { outline: {}, traitGaps, fresh, keys }, 0);
+    return settledAnalyses(entry, { scanTypes: ['nsfw'], requested: [] }, keys).nsfw;
+  };
+  expect(cachedAfter([])).toEqual(fresh.nsfw);
+  expect(cachedAfter([{ transient: 'interruption' }])).toBeUndefined();
 });
