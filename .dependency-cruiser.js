@@ -1,4 +1,31 @@
+const { existsSync } = require('node:fs');
+
 const PROJECT = '^(bin|cli|client|core|dashboard|inspect|lambdas|layers|lib|local|tools)/';
+const BROWSER = '^dashboard/';
+
+/** Each subject's rules: no I/O and no clock. They may import only each other, so a new helper has to join them. */
+const RULES = {
+  accounts: 'account billing-periods keys plans statement',
+  aws: 'dns-errors outbound-address',
+  definitions: 'manifest',
+  erasure: 'tombstone',
+  guard: 'backfill/record bucket-policy events guardduty object states tags threat-tag',
+  policy: 'decision file-types findable-conditions parse pii-wording rules suggestions type-spellings wording',
+  results: 'cache-entry detection engine-versions findings history overrides rescan-states revision traits verdict',
+  scans: 'details json record source states',
+  search: 'filters flags listed-scan',
+  'text-checks': 'answer',
+  upgrade: 'analyses cache-entry link manifest object-claim scan',
+  webhooks: 'events',
+};
+
+const ruleFiles = Object.entries(RULES).flatMap(([subject, names]) =>
+  names.split(' ').map((name) => `core/${subject}/${name}.ts`),
+);
+const missing = ruleFiles.filter((file) => !existsSync(file));
+if (missing.length > 0) throw new Error(`RULES names files that are gone: ${missing}`);
+
+const PURE = ['core/contract/', 'core/report/', 'core/time.ts', 'core/wiring/content-settings', ...ruleFiles];
 
 /** Within the project, files under `from` may import only what is under one of `allowed`. */
 const only = (name, from, allowed) => ({
@@ -8,54 +35,44 @@ const only = (name, from, allowed) => ({
   to: { path: PROJECT, pathNot: allowed.map((folder) => `^${folder}`) },
 });
 
-// Each folder of core may import those after it.
-const CORE = ['http', 'use-cases', 'clamav', 'model', 'services', 'upgrade', 'wiring', 'domain', 'contract'];
-/** These try new definitions in a clamd, or pack the text model. */
-const USE_ENGINES = ['use-cases', 'clamav', 'model'];
-const BROWSER = '^dashboard/';
+const never = (name, from, to) => ({ name, severity: 'error', from, to });
 
 module.exports = {
   forbidden: [
-    {
-      name: 'no-cycles',
-      severity: 'error',
-      from: {},
-      to: { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } },
-    },
-    { name: 'no-tests-in-source', severity: 'error', from: { path: PROJECT }, to: { path: '^test/' } },
-    ...CORE.map((folder, level) =>
-      only(`core-${folder}`, { path: `^core/${folder}/` }, [
-        ...CORE.slice(level).map((below) => `core/${below}/`),
-        ...(USE_ENGINES.includes(folder) ? ['inspect/'] : []),
-      ]),
+    never('no-cycles', {}, { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
+    never('no-cycles-of-types-in-cli', { path: '^cli/' }, { circular: true }),
+    never('no-tests-in-source', { path: PROJECT }, { path: '^test/' }),
+    never(
+      'rules-are-pure',
+      { path: PURE.map((path) => `^${path}`) },
+      { pathNot: [...PURE.map((path) => `^${path}`), 'node_modules/(zod|leven|ipaddr\\.js)/'] },
     ),
-    only('inspect', { path: '^inspect/' }, ['inspect/', 'core/contract/']),
+
+    // Within core: contract, report, wiring, aws, the subjects, http. Each knows only those before it.
+    only('contract', { path: '^core/contract/' }, ['core/contract/']),
+    only('report', { path: '^core/report/' }, ['core/(contract|report)/', 'core/policy/findable-conditions']),
+    only('wiring', { path: '^core/wiring/' }, ['core/(contract|report|wiring)/', 'core/policy/named']),
+    only('aws', { path: '^core/aws/' }, ['core/(contract|wiring|aws)/', 'core/time']),
+    never('subjects-know-no-http', { path: '^core/(?!http/)' }, { path: '^core/http/' }),
+    only('core', { path: '^core/(?!scanner/|definitions/|text-model/)' }, ['core/']),
+    only('core-with-engines', { path: '^core/' }, ['core/', 'inspect/']),
+
+    only('inspect', { path: '^inspect/' }, [
+      'inspect/',
+      'core/(contract|report)/',
+      'core/wiring/content-settings',
+      'core/aws/dns-errors',
+    ]),
     only('function', { path: '^lambdas/([^/]+)/' }, ['core/', 'inspect/', 'lambdas/$1/']),
     only('browser', { path: BROWSER }, ['dashboard/', 'core/contract/', 'client/']),
     only('client', { path: '^client/' }, ['client/', 'core/contract/']),
     only('layers', { path: '^layers/' }, ['layers/']),
-    only('lib', { path: '^lib/' }, ['lib/', 'layers/', 'core/wiring/', 'core/contract/']),
+    only('lib', { path: '^lib/' }, ['lib/', 'layers/', 'core/wiring/', 'core/policy/', ...PURE]),
     only('local', { path: '^local/' }, ['local/', 'core/', 'inspect/', 'lib/', 'layers/']),
     only('cli', { path: '^cli/' }, ['cli/', 'client/', 'local/', 'core/', 'inspect/', 'layers/']),
     only('bin', { path: '^bin/' }, ['lib/', 'cli/']),
-    {
-      name: 'pure-domain',
-      severity: 'error',
-      from: { path: '^core/(domain|contract)/' },
-      to: { pathNot: ['^core/', 'node_modules/(zod|leven|ipaddr\\.js)/'] },
-    },
-    {
-      name: 'no-aws-for-callers',
-      severity: 'error',
-      from: { path: ['^client/', BROWSER] },
-      to: { path: 'node_modules/(@aws|@smithy|aws-cdk)' },
-    },
-    {
-      name: 'cdk-in-lib-only',
-      severity: 'error',
-      from: { path: '^(core|inspect|lambdas)/' },
-      to: { path: 'node_modules/aws-cdk' },
-    },
+    never('no-aws-for-callers', { path: ['^client/', BROWSER] }, { path: 'node_modules/(@aws|@smithy|aws-cdk)' }),
+    never('cdk-in-lib-only', { path: '^(core|inspect|lambdas)/' }, { path: 'node_modules/aws-cdk' }),
   ],
   options: {
     doNotFollow: { path: 'node_modules' },

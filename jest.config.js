@@ -21,12 +21,9 @@ const esmOnly = [
 module.exports = {
   testEnvironment: 'node',
   // Suites that need more than Node live in test/slow, and .ci/run names them with --roots.
-  roots: [
-    '<rootDir>/test/unit',
-    '<rootDir>/test/infra',
-    '<rootDir>/test/integration',
-    '<rootDir>/test/conformance',
-  ],
+  roots: ['cli', 'client', 'core', 'docs', 'inspect', 'lib', 'local', 'integration', 'conformance'].map(
+    (folder) => `<rootDir>/test/${folder}`,
+  ),
   testMatch: ['**/*.test.ts'],
   transform: { '\\.(ts|js|mjs)$': ['@swc/jest', { jsc: { target: 'es2023' } }] },
   // eld exports it to `import` only.

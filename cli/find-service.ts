@@ -1,7 +1,7 @@
 import { type ClientOptions, ConnectionError, Scangate } from '../client';
 import type { Usage } from '../core/contract/responses';
 import { DataFolder } from '../local/data-folder';
-import type { ClientFlags } from './commands/scan';
+import type { ClientFlags } from './scan/command';
 import { printRecord } from './terminal';
 
 /** The local key goes only to the local service. */

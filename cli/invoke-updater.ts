@@ -1,6 +1,6 @@
 import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import type * as z from 'zod';
-import { awaitTurn } from '../core/use-cases/updater-turn';
+import { awaitTurn } from '../core/updaters/turn';
 import type { Operator } from './operator';
 
 /** Runs the `definitions` or the `model` function, after any run that is under way. */

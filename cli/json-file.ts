@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { decodeBuffer } from 'encoding-sniffer';
-import { quoted } from '../core/contract/parse-policy';
 import { repeatedKey } from '../core/http/json-text';
+import { quoted } from '../core/policy/parse';
 
 /** As editors and PowerShell save it: a byte-order mark may name UTF-8 or UTF-16. */
 export function readJsonFile(path: string): unknown {

@@ -1,16 +1,16 @@
 import { CloudFormationClient, DescribeStacksCommand } from '@aws-sdk/client-cloudformation';
-import type { AwsAccess } from '../core/services/aws-clients';
-import { DefinitionsStore } from '../core/services/definitions-store';
+import type { AwsAccess } from '../core/aws/clients';
+import { DefinitionsStore } from '../core/definitions/store';
+import type { OverrideServices } from '../core/results/rescan-for-override';
 import {
   type AccountServices,
   type Clients,
   createAccountServices,
   createClients,
   createScanServices,
-} from '../core/services/scan-services';
-import type { OverrideServices } from '../core/use-cases/rescan-for-override';
+} from '../core/services';
 import { type Environment, operatorResources } from '../core/wiring/environment';
-import { RESOURCES_OUTPUT_DESCRIPTION } from '../core/wiring/template-keys';
+import { RESOURCES_OUTPUT_DESCRIPTION } from '../core/wiring/template-labels';
 import { DataFolder, DEFAULT_DATA_DIR } from '../local/data-folder';
 
 export interface OperatorTarget {

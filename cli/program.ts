@@ -1,20 +1,20 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../package.json';
-import { addAccountCommands } from './commands/account';
-import { addAccountAccessCommands } from './commands/account-access';
-import { addAccountPlanCommands } from './commands/account-plans';
-import { addBucketCommands } from './commands/bucket';
-import { addDefinitionsCommands } from './commands/definitions';
-import { addDoctorCommand } from './commands/doctor';
-import { addKeyCommands } from './commands/key';
-import { addModelCommands } from './commands/model';
-import { addScanCommands } from './commands/scan';
-import { addScansCommands } from './commands/scans';
-import { addServeCommand } from './commands/serve';
-import { addVerdictCommands } from './commands/verdict';
-import { addWebhookCommands } from './commands/webhook';
+import { addAccountAccessCommands } from './account/access-commands';
+import { addAccountCommands } from './account/command';
+import { addAccountPlanCommands } from './account/plan-commands';
+import { addBucketCommands } from './bucket/command';
+import { addDefinitionsCommands } from './definitions/command';
+import { addDoctorCommand } from './doctor/command';
+import { addKeyCommands } from './key/command';
+import { addModelCommands } from './model/command';
 import { withExample } from './operator-command';
+import { addScanCommands } from './scan/command';
+import { addScansCommands } from './scans/command';
+import { addServeCommand } from './serve/command';
 import { printable } from './terminal';
+import { addVerdictCommands } from './verdict/command';
+import { addWebhookCommands } from './webhook/command';
 
 /** A command's file only declares it, and imports what it needs when it runs. */
 export function createProgram(): Command {

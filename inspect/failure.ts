@@ -1,6 +1,6 @@
-import type { TransientCause } from '../core/contract/gaps';
 import { MB } from '../core/contract/limits';
 import type { GapReason } from '../core/contract/vocabulary';
+import type { TransientCause } from '../core/report/gaps';
 import { UNPACK_LIMITS } from './limits';
 
 /** Why something could not be read or judged. Its message goes to `details`, so it never quotes the file. */

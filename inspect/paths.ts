@@ -1,4 +1,4 @@
-import { withoutPadding } from '../core/contract/name-padding';
+import { withoutPadding } from '../core/report/name-padding';
 
 const MAX_NAME_CHARACTERS = 255;
 

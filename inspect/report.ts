@@ -1,8 +1,9 @@
 // Turns what the engines found in parts into the lists of a result.
-import type { StoredFinding } from '../core/contract/analysis';
+
 import type { Finding } from '../core/contract/findings';
-import { gapKind, type StoredGap } from '../core/contract/gaps';
-import { findingKinds, limitList } from '../core/contract/lists';
+import type { StoredFinding } from '../core/report/analysis';
+import { gapKind, type StoredGap } from '../core/report/gaps';
+import { findingKinds, limitList } from '../core/report/lists';
 import { type Part, type PartGap, pathOf } from './tree';
 
 export type PartFinding = Omit<Finding, 'path'> & { part: Part };

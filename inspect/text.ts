@@ -1,7 +1,7 @@
 // A text in, a result out. A string needs no parser, so unlike a file it is read in this process.
-import type { TextAnalysis } from '../core/contract/analysis';
-import { skipped } from '../core/contract/analysis';
-import { type Redaction, requestedConditions } from '../core/contract/on-request';
+import type { TextAnalysis } from '../core/report/analysis';
+import { skipped } from '../core/report/analysis';
+import { type Redaction, requestedConditions } from '../core/report/on-request';
 import { Coverage, failedAnalysis, type Source } from './engines/coverage';
 import { NO_PAID_ANSWERS } from './engines/paid-call';
 import {

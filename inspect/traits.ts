@@ -1,9 +1,10 @@
 // Gathers the traits of a tree: what its readers find, what each part is, and what it is named.
-import type { Outline } from '../core/contract/analysis';
+
 import { KB } from '../core/contract/limits';
-import { limitList } from '../core/contract/lists';
-import { nameTraits } from '../core/contract/name-traits';
 import type { TraitName } from '../core/contract/vocabulary';
+import type { Outline } from '../core/report/analysis';
+import { limitList } from '../core/report/lists';
+import { nameTraits } from '../core/report/name-traits';
 import { asFailure } from './failure';
 import { TRAIT_SECONDS } from './limits';
 import type { FoundTraits } from './sandbox/protocol';

@@ -1,6 +1,6 @@
-import { KINDS_OF, narrowGaps, type StoredGap } from '../core/contract/gaps';
 import { LIMITS } from '../core/contract/limits';
 import type { AnalysisName, GapReason, TraitName } from '../core/contract/vocabulary';
+import { KINDS_OF, narrowGaps, type StoredGap } from '../core/report/gaps';
 import type { Member, PartOptions } from './formats/format';
 import { LARGE_FILE_TIME_FACTOR } from './limits';
 import { shortenPath } from './paths';

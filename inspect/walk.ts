@@ -1,7 +1,7 @@
 // Opens a file level by level, under one budget. The parsing itself happens in the sandbox.
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { KINDS_OF } from '../core/contract/gaps';
+import { KINDS_OF } from '../core/report/gaps';
 import { asFailure, TooHeavy } from './failure';
 import { type Allowance, DOCUMENT_SECONDS, UNPACK_LIMITS } from './limits';
 import type { Identity, JobOutput, NewPart, StoredFile, Unpacked, UnpackRequest } from './sandbox/protocol';

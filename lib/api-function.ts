@@ -1,7 +1,7 @@
 import type { Construct } from 'constructs';
 import { LIMITS } from '../core/contract/limits';
+import { FILE_PREFIX, MANIFEST_KEY, UPLOAD_PREFIX } from '../core/wiring/bucket-layout';
 import type { apiEnvironment, Variables } from '../core/wiring/environment';
-import { FILE_PREFIX, MANIFEST_KEY, UPLOAD_PREFIX } from '../core/wiring/object-keys';
 import { KEY_PREFIXES, LIST_INDEX } from '../core/wiring/table-layout';
 import { ServiceFunction } from './service-function';
 import {

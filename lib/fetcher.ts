@@ -1,6 +1,6 @@
 import type { Construct } from 'constructs';
+import { FILE_PREFIX } from '../core/wiring/bucket-layout';
 import type { fetcherEnvironment, Variables } from '../core/wiring/environment';
-import { FILE_PREFIX } from '../core/wiring/object-keys';
 import { KEY_PREFIXES } from '../core/wiring/table-layout';
 import { CONSUMER_SECONDS } from './queues';
 import { ServiceFunction } from './service-function';

@@ -1,6 +1,6 @@
 import type { Construct } from 'constructs';
+import { UPLOAD_PREFIX } from '../core/wiring/bucket-layout';
 import type { scanEnvironment, Variables } from '../core/wiring/environment';
-import { UPLOAD_PREFIX } from '../core/wiring/object-keys';
 import { KEY_PREFIXES } from '../core/wiring/table-layout';
 import { CONSUMER_SECONDS, reportUploads } from './queues';
 import { ServiceFunction } from './service-function';

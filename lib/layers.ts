@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import { AssetHashType, DockerImage, FileSystem } from 'aws-cdk-lib';
 import { Architecture, type Code, LayerVersion } from 'aws-cdk-lib/aws-lambda';
 import type { Construct } from 'constructs';
-import { HOST_TOOLS_CONTEXT_KEY } from '../core/wiring/template-keys';
+import { HOST_TOOLS_CONTEXT_KEY } from '../core/wiring/template-labels';
 import { buildInCache } from '../layers/build-in-cache';
 import { buildClamavLayer, clamavLayerRecipe } from '../layers/clamav';
 import { buildImageLayer } from '../layers/image';

@@ -1,9 +1,9 @@
 import { Refusal } from '../core/contract/errors';
-import { refuseUnfindable } from '../core/contract/findable-conditions';
-import { checkingPolicy, parsePolicy } from '../core/contract/parse-policy';
 import { POLICY_NAME_PATTERN, type Policy, policySchema } from '../core/contract/policy';
 import { SCAN_TYPES } from '../core/contract/vocabulary';
-import { MAX_PACKED_POLICIES_BYTES, packPolicies } from '../core/wiring/named-policies';
+import { refuseUnfindable } from '../core/policy/findable-conditions';
+import { MAX_PACKED_POLICIES_BYTES, packPolicies } from '../core/policy/named';
+import { checkingPolicy, parsePolicy } from '../core/policy/parse';
 import { contentSettings, PropsError, type Settings } from './settings';
 
 function checkedPolicy(name: string, written: unknown, settings: Settings): Policy {

@@ -4,8 +4,8 @@ import type { Bucket, CfnBucket } from 'aws-cdk-lib/aws-s3';
 import { Queue, QueueEncryption } from 'aws-cdk-lib/aws-sqs';
 import type { Construct } from 'constructs';
 import { LIMITS } from '../core/contract/limits';
+import { UPLOAD_PREFIX } from '../core/wiring/bucket-layout';
 import { type GuardQueueName, QUEUE_NAMES, type QueueName } from '../core/wiring/messages';
-import { UPLOAD_PREFIX } from '../core/wiring/object-keys';
 import type { Alarms } from './alarms';
 
 /** Only S3 sends to `uploads`, so no function is told its address. */

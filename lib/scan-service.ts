@@ -4,7 +4,7 @@ import { Bucket, type IBucket } from 'aws-cdk-lib/aws-s3';
 import type { Topic } from 'aws-cdk-lib/aws-sns';
 import { Construct } from 'constructs';
 import type { operatorResources, Variables } from '../core/wiring/environment';
-import { RESOURCES_OUTPUT_DESCRIPTION } from '../core/wiring/template-keys';
+import { RESOURCES_OUTPUT_DESCRIPTION } from '../core/wiring/template-labels';
 import { Alarms } from './alarms';
 import { createApi } from './api';
 import { createDashboard } from './dashboard';

@@ -15,7 +15,7 @@ import {
 import { LogGroup } from 'aws-cdk-lib/aws-logs';
 import type { IBucket } from 'aws-cdk-lib/aws-s3';
 import { Construct } from 'constructs';
-import { FUNCTION_NAME_KEY } from '../core/wiring/template-keys';
+import { FUNCTION_NAME_KEY } from '../core/wiring/template-labels';
 import { packageRoot } from '../layers/locations';
 import { codeAsset } from './code-asset';
 import { exemptFromNag } from './nag';

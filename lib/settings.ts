@@ -1,14 +1,14 @@
 import { RetentionDays } from 'aws-cdk-lib/aws-logs';
 import * as z from 'zod';
+import { LIMITS } from '../core/contract/limits';
+import { IMAGE_CATEGORIES } from '../core/contract/vocabulary';
 import {
   CONTENT_ENGINES,
   type ContentSettings,
   DEFAULT_BUDGET_IMAGES,
   DEFAULT_OCR,
-} from '../core/contract/content-settings';
-import { LIMITS } from '../core/contract/limits';
-import { OCR_LANGUAGES } from '../core/contract/ocr-languages';
-import { IMAGE_CATEGORIES } from '../core/contract/vocabulary';
+} from '../core/wiring/content-settings';
+import { OCR_LANGUAGES } from '../core/wiring/ocr-languages';
 import type { ScanServiceProps } from './props';
 
 const RETRIES = LIMITS.webhookAttempts - 1;

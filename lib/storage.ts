@@ -2,7 +2,7 @@ import { Duration, RemovalPolicy } from 'aws-cdk-lib';
 import { AttributeType, BillingMode, ProjectionType, Table } from 'aws-cdk-lib/aws-dynamodb';
 import { BlockPublicAccess, Bucket, BucketEncryption, type LifecycleRule } from 'aws-cdk-lib/aws-s3';
 import { Construct } from 'constructs';
-import { FILE_PREFIX, UPLOAD_PREFIX } from '../core/wiring/object-keys';
+import { FILE_PREFIX, UPLOAD_PREFIX } from '../core/wiring/bucket-layout';
 import { DUE_INDEX, LIST_INDEX, TABLE_KEYS } from '../core/wiring/table-layout';
 import { exemptFromNag } from './nag';
 import type { Settings } from './settings';

@@ -1,9 +1,9 @@
 import { Duration } from 'aws-cdk-lib';
 import { TreatMissingData } from 'aws-cdk-lib/aws-cloudwatch';
 import type { Construct } from 'constructs';
+import { FILE_PREFIX, MANIFEST_KEY, UPLOAD_PREFIX } from '../core/wiring/bucket-layout';
 import type { sweeperEnvironment, Variables } from '../core/wiring/environment';
 import { QUEUE_NAMES } from '../core/wiring/messages';
-import { FILE_PREFIX, MANIFEST_KEY, UPLOAD_PREFIX } from '../core/wiring/object-keys';
 import { DUE_INDEX, KEY_PREFIXES, LIST_INDEX } from '../core/wiring/table-layout';
 import { ServiceFunction } from './service-function';
 import {

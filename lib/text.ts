@@ -1,9 +1,9 @@
 import { Duration } from 'aws-cdk-lib';
 import type { Construct } from 'constructs';
 import { LIMITS } from '../core/contract/limits';
+import { MODELS_PREFIX } from '../core/wiring/bucket-layout';
 import type { modelEnvironment, textEnvironment, Variables } from '../core/wiring/environment';
 import { KEEP_WARM_EVENT } from '../core/wiring/messages';
-import { MODELS_PREFIX } from '../core/wiring/object-keys';
 import { RUNTIME_FOLDER } from '../layers/text-model/runtime';
 import { SET_FOLDER } from '../layers/text-model/set';
 import { ServiceFunction } from './service-function';

@@ -3,7 +3,7 @@
 import type { IncomingMessage } from 'node:http';
 import { Semaphore } from 'async-mutex';
 import { KB } from '../core/contract/limits';
-import { MINUTE_MS } from '../core/domain/time';
+import { MINUTE_MS } from '../core/time';
 
 /** A poll or a chat message never waits behind uploads. */
 const SMALL_BODY_BYTES = 64 * KB;

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { AwsAccess } from '../core/services/aws-clients';
+import type { AwsAccess } from '../core/aws/clients';
 import type { DataFolder } from './data-folder';
 import { type Emulators, startEmulators } from './emulators';
 import { connectEmulator } from './external-emulator';

@@ -8,7 +8,7 @@ import {
   RemoveTargetsCommand,
 } from '@aws-sdk/client-eventbridge';
 import * as z from 'zod';
-import type { AwsAccess } from '../core/services/aws-clients';
+import type { AwsAccess } from '../core/aws/clients';
 import { lacksService } from './external-emulator';
 import type { Template } from './template';
 

@@ -1,9 +1,9 @@
+import { defaultKey, hasExpired } from '../core/accounts/keys';
+import { createAccount, readAccount } from '../core/accounts/manage-accounts';
+import { createKey, listKeys, rotateKey } from '../core/accounts/manage-keys';
+import { sha256 } from '../core/accounts/secrets';
 import { LIMITS } from '../core/contract/limits';
-import { defaultKey, hasExpired } from '../core/domain/api-keys';
-import type { AccountServices } from '../core/services/scan-services';
-import { sha256 } from '../core/services/secrets';
-import { createAccount, readAccount } from '../core/use-cases/manage-accounts';
-import { createKey, listKeys, rotateKey } from '../core/use-cases/manage-keys';
+import type { AccountServices } from '../core/services';
 import type { Contents, DataFolder } from './data-folder';
 import { connectGuardAccount } from './guard-key';
 

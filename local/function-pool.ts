@@ -1,5 +1,5 @@
 import { EventEmitter, once } from 'node:events';
-import { MINUTE_MS } from '../core/domain/time';
+import { MINUTE_MS } from '../core/time';
 import { FunctionProcess, type FunctionSpec } from './function-process';
 
 /** A scanner holds a gigabyte of definitions, which a laptop wants back. */

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import * as z from 'zod';
-import { SECOND_MS } from '../core/domain/time';
-import { FUNCTION_NAME_KEY } from '../core/wiring/template-keys';
+import { SECOND_MS } from '../core/time';
+import { FUNCTION_NAME_KEY } from '../core/wiring/template-labels';
 import type { FunctionSpec } from './function-process';
 import type { Template } from './template';
 

@@ -1,8 +1,8 @@
+import { createKey } from '../core/accounts/manage-keys';
+import { sha256 } from '../core/accounts/secrets';
 import { KEY_SCOPES } from '../core/contract/vocabulary';
-import type { AccountServices } from '../core/services/scan-services';
-import { sha256 } from '../core/services/secrets';
-import { ensureGuardAccount, GUARD_ACCOUNT_ID } from '../core/use-cases/guard-account';
-import { createKey } from '../core/use-cases/manage-keys';
+import { ensureGuardAccount, GUARD_ACCOUNT_ID } from '../core/guard/account';
+import type { AccountServices } from '../core/services';
 import type { Contents, DataFolder } from './data-folder';
 
 /** Adds `guard_api_key` to `connection.json`. It changes only if it has been revoked. */

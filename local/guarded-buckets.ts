@@ -9,7 +9,7 @@ import {
   type S3Client,
 } from '@aws-sdk/client-s3';
 import * as z from 'zod';
-import { type AwsAccess, createS3Client } from '../core/services/aws-clients';
+import { type AwsAccess, createS3Client } from '../core/aws/clients';
 import { DEFAULT_REGION, type Template } from './template';
 
 export interface GuardedBucket {

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { AwsAccess } from '../core/services/aws-clients';
+import type { AwsAccess } from '../core/aws/clients';
 import { findMissingTools, findTool } from '../inspect/sandbox/native-tools';
 import { buildClamavLayer } from '../layers/clamav';
 import type { LocalOptions } from './options';

@@ -1,6 +1,6 @@
 import { createServer, type Server } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { MINUTE_MS } from '../core/domain/time';
+import { MINUTE_MS } from '../core/time';
 import { type FunctionPool, ThrottledError } from './function-pool';
 import { isSignedWith } from './loopback';
 

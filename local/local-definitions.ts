@@ -2,17 +2,17 @@ import { statSync } from 'node:fs';
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { copySignatureFiles, listSignatureFiles } from '../core/clamav/signature-files';
 import {
   DEFAULT_MAX_AGE_DAYS,
   hasOfficialSet,
   isUsable,
   type Manifest,
   type UpdateOutcome,
-} from '../core/domain/definitions';
-import { isoTime } from '../core/domain/time';
-import type { DefinitionsStore } from '../core/services/definitions-store';
-import { addEicarSignature, publishDefinitions, republish } from '../core/use-cases/publish-definitions';
+} from '../core/definitions/manifest';
+import { addEicarSignature, publishDefinitions, republish } from '../core/definitions/publish';
+import { copySignatureFiles, listSignatureFiles } from '../core/definitions/signature-files';
+import type { DefinitionsStore } from '../core/definitions/store';
+import { isoTime } from '../core/time';
 import type { ClamavRoot } from '../inspect/sandbox/native-tools';
 
 export interface LocalDefinitionsOptions {

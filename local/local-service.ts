@@ -1,10 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import { join } from 'node:path';
-import { isUsable, type Manifest, updateOutcomeSchema } from '../core/domain/definitions';
-import { HOUR_MS } from '../core/domain/time';
-import { DefinitionsStore } from '../core/services/definitions-store';
-import { createAccountServices } from '../core/services/scan-services';
-import { awaitTurn } from '../core/use-cases/updater-turn';
+import { isUsable, type Manifest, updateOutcomeSchema } from '../core/definitions/manifest';
+import { DefinitionsStore } from '../core/definitions/store';
+import { createAccountServices } from '../core/services';
+import { HOUR_MS } from '../core/time';
+import { awaitTurn } from '../core/updaters/turn';
 import { type Contents, DataFolder } from './data-folder';
 import { connectFirstAccount, followCredentials } from './first-account';
 import { connectGuardAccount } from './guard-key';

@@ -1,10 +1,10 @@
 import { closeSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createS3Client } from '../core/services/aws-clients';
-import { createClients } from '../core/services/scan-services';
+import { createS3Client } from '../core/aws/clients';
+import { createClients } from '../core/services';
 import { operatorResources } from '../core/wiring/environment';
-import { RESOURCES_OUTPUT_DESCRIPTION } from '../core/wiring/template-keys';
+import { RESOURCES_OUTPUT_DESCRIPTION } from '../core/wiring/template-labels';
 import { openAwsBackend } from './aws-backend';
 import type { DataFolder } from './data-folder';
 import { syncEventRules } from './event-rules';

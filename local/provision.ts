@@ -12,7 +12,7 @@ import {
 } from '@aws-sdk/client-s3';
 import { CreateQueueCommand, GetQueueAttributesCommand } from '@aws-sdk/client-sqs';
 import * as z from 'zod';
-import type { Clients } from '../core/services/scan-services';
+import type { Clients } from '../core/services';
 import { locatedIn } from './guarded-buckets';
 import type { Template } from './template';
 

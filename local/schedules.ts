@@ -1,6 +1,6 @@
 import { DeleteCommand, type DynamoDBDocumentClient, ScanCommand } from '@aws-sdk/lib-dynamodb';
 import * as z from 'zod';
-import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../core/domain/time';
+import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../core/time';
 import type { Template } from './template';
 
 const targetSchema = z.object({ Arn: z.string(), Input: z.string() });

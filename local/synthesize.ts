@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { HOST_TOOLS_CONTEXT_KEY } from '../core/wiring/template-keys';
+import { HOST_TOOLS_CONTEXT_KEY } from '../core/wiring/template-labels';
 import { packageRoot } from '../layers/locations';
 import type { ScanServiceProps } from '../lib/props';
 import { type RawTemplate, rawTemplateSchema } from './template';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { FUNCTION_NAME_KEY } from '../core/wiring/template-keys';
+import { FUNCTION_NAME_KEY } from '../core/wiring/template-labels';
 
 const fields = z.record(z.string(), z.unknown());
 

@@ -5,7 +5,7 @@ import { PutObjectCommand, type S3Client } from '@aws-sdk/client-s3';
 import { getSignedUrl } from '@aws-sdk/s3-request-presigner';
 import * as z from 'zod';
 import { LIMITS, MB } from '../core/contract/limits';
-import { SECOND_MS } from '../core/domain/time';
+import { SECOND_MS } from '../core/time';
 import type { GatewayReply } from './rest-api';
 
 /** fauxqs holds a PUT in memory. Whatever is longer than this is past the limit anyway, so its rest is dropped. */

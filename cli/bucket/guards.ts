@@ -1,5 +1,5 @@
-import { BackfillStore } from '../../core/services/backfill-store';
-import { Table } from '../../core/services/table';
+import { Table } from '../../core/aws/table';
+import { BackfillStore } from '../../core/guard/backfill/store';
 import type { Guard } from '../../core/wiring/guards';
 import type { Operator } from '../operator';
 

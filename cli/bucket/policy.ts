@@ -1,4 +1,4 @@
-import { blockReadsStatements } from '../../core/wiring/bucket-policy';
+import { blockReadsStatements } from '../../core/guard/bucket-policy';
 import type { Operator } from '../operator';
 import { printable } from '../terminal';
 import { guardsOf } from './guards';

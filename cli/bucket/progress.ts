@@ -1,6 +1,6 @@
 import { MB } from '../../core/contract/limits';
-import { type Backfill, estimatedDollars, isAtEnd, versionsDone } from '../../core/domain/backfill';
-import { isoTime } from '../../core/domain/time';
+import { type Backfill, estimatedDollars, isAtEnd, versionsDone } from '../../core/guard/backfill/record';
+import { isoTime } from '../../core/time';
 
 const number = (value: number): string => Math.round(value).toLocaleString('en-US');
 const dollars = (value: number): string => (value < 0.01 ? 'under $0.01' : `about $${value.toFixed(2)}`);

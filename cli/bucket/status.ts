@@ -1,4 +1,4 @@
-import { ensureGuardAccount } from '../../core/use-cases/guard-account';
+import { ensureGuardAccount } from '../../core/guard/account';
 import type { Operator } from '../operator';
 import type { OperatorOptions } from '../operator-command';
 import { printJson, printRecord } from '../terminal';

@@ -1,6 +1,6 @@
 // These checks only read: the bucket is somebody else's.
 import { GetBucketVersioningCommand } from '@aws-sdk/client-s3';
-import { GuardedObjects } from '../../core/services/guarded-objects';
+import { GuardedObjects } from '../../core/guard/bucket';
 import type { Operator } from '../operator';
 import { checkBucketKey } from './bucket-key';
 import { checkBucketPolicy } from './bucket-policy';

@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { zipSync } from 'fflate';
 import { ScanFailedError, Scangate } from '../../client';
-import { eicar } from '../../core/clamav/eicar';
+import { createAccount, setDisabled } from '../../core/accounts/manage-accounts';
+import { rotateKey } from '../../core/accounts/manage-keys';
+import { readUsage } from '../../core/accounts/report-usage';
 import { LIMITS } from '../../core/contract/limits';
-import { SECOND_MS } from '../../core/domain/time';
-import { createAccount, setDisabled } from '../../core/use-cases/manage-accounts';
-import { rotateKey } from '../../core/use-cases/manage-keys';
-import { readUsage } from '../../core/use-cases/report-usage';
+import { eicar } from '../../core/definitions/eicar';
+import { SECOND_MS } from '../../core/time';
 import type { Operator } from '../operator';
 import { type CheckResult, ok, problem } from './check-result';
 

@@ -1,6 +1,6 @@
 import { GetAccountSettingsCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import { GetQueueAttributesCommand } from '@aws-sdk/client-sqs';
-import { readStatus } from '../definitions-actions';
+import { readStatus } from '../definitions/actions';
 import type { Operator } from '../operator';
 import { type CheckResult, ok, problem, skipped, warning } from './check-result';
 import { checkComprehend, checkRekognition } from './content-services';

@@ -1,4 +1,4 @@
-import { TextFunction } from '../../core/services/text-function';
+import { TextFunction } from '../../core/text-model/function-client';
 import { KEEP_WARM_EVENT } from '../../core/wiring/messages';
 import { modelStatusSchema } from '../../core/wiring/text-messages';
 import type { Operator } from '../operator';

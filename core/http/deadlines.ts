@@ -1,6 +1,6 @@
 import { KB, LIMITS } from '../contract/limits';
-import { SECOND_MS } from '../domain/time';
-import type { Deadlines } from '../use-cases/submission';
+import type { Deadlines } from '../scans/submission';
+import { SECOND_MS } from '../time';
 import type { RestBindings } from './rest-handler';
 
 /** The gateway's timeout starts once it has the whole body, and its timestamp may be from before the upload. */

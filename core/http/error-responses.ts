@@ -1,7 +1,7 @@
 import type { Context } from 'hono';
+import { logger } from '../aws/telemetry';
+import { isTransient } from '../aws/transient-errors';
 import { ERRORS, RETRY_AFTER_SECONDS, Refusal } from '../contract/errors';
-import { logger } from '../services/telemetry';
-import { isTransient } from '../services/transient-errors';
 
 /** The one place that turns an error into an answer. Only a `Refusal` shows its message. */
 export function respondToError(error: Error, c: Context): Response {

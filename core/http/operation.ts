@@ -1,6 +1,6 @@
 import type { Context } from 'hono';
+import type { Account } from '../accounts/account';
 import type { KeyScope } from '../contract/vocabulary';
-import type { Account } from '../domain/account';
 import type { RestBindings } from './rest-handler';
 import type { RouteServices } from './route-services';
 

@@ -3,9 +3,9 @@ import { ACTIONS } from '../contract/conditions';
 import { Refusal } from '../contract/errors';
 import { LIMITS } from '../contract/limits';
 import { scanQuerySchema } from '../contract/scan-list';
-import { suggestName } from '../contract/suggestions';
 import { FINDING_KINDS, SCAN_STATUSES, VERDICTS, WEBHOOK_STATUSES } from '../contract/vocabulary';
-import type { ScanSearch } from '../use-cases/list-scans';
+import { suggestName } from '../policy/suggestions';
+import type { ScanSearch } from '../search/list-scans';
 import { parseCursor } from './scan-cursor';
 
 const timeSchema = z.union([z.iso.date(), z.iso.datetime({ offset: true })]);

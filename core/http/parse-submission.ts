@@ -1,12 +1,12 @@
+import { sha256 } from '../accounts/secrets';
+import { type AddressPolicy, urlProblem } from '../aws/outbound-address';
 import { ERRORS, Refusal } from '../contract/errors';
 import { HEADERS } from '../contract/headers';
 import { LIMITS } from '../contract/limits';
 import { scanFormSchema, scanRequestSchema } from '../contract/requests';
 import { SCAN_TYPES, type ScanType } from '../contract/vocabulary';
-import { type AddressPolicy, urlProblem } from '../domain/outbound-address';
-import { sha256 } from '../services/secrets';
-import { wellFormed } from '../use-cases/file-origin';
-import type { Submission } from '../use-cases/submission';
+import { wellFormed } from '../scans/filename';
+import type { Submission } from '../scans/submission';
 import { bodyBytes } from './body-bytes';
 import { compactJson, hasTooManyBrackets, MAX_BRACKETS, membersJson } from './json-text';
 import { parseForm } from './multipart';

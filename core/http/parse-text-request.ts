@@ -1,14 +1,14 @@
 import * as z from 'zod';
 import { ERRORS, Refusal, TEXT_ERRORS } from '../contract/errors';
-import { whyUnfindable } from '../contract/findable-conditions';
 import { conditionSchema } from '../contract/findings';
 import { LIMITS } from '../contract/limits';
-import type { Redaction } from '../contract/on-request';
-import { quoted } from '../contract/parse-policy';
-import { suggestCondition } from '../contract/suggestions';
 import { textRequestSchema } from '../contract/text';
-import type { TextRequest } from '../use-cases/check-text';
-import { wellFormed } from '../use-cases/file-origin';
+import { whyUnfindable } from '../policy/findable-conditions';
+import { quoted } from '../policy/parse';
+import { suggestCondition } from '../policy/suggestions';
+import type { Redaction } from '../report/on-request';
+import { wellFormed } from '../scans/filename';
+import type { TextRequest } from '../text-checks/check-text';
 import { unknownAmong } from './parse-submission';
 import { checkPolicy, type PolicySettings, policyFromJson } from './policy-field';
 

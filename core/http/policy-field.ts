@@ -1,10 +1,10 @@
-import type { ContentSettings } from '../contract/content-settings';
 import { Refusal } from '../contract/errors';
-import { refuseUnfindable, type Selection } from '../contract/findable-conditions';
-import { checkingPolicy, parsePolicy, quoted } from '../contract/parse-policy';
-import { suggestName } from '../contract/suggestions';
-import type { Submission } from '../use-cases/submission';
-import type { NamedPolicies } from '../wiring/named-policies';
+import { refuseUnfindable, type Selection } from '../policy/findable-conditions';
+import type { NamedPolicies } from '../policy/named';
+import { checkingPolicy, parsePolicy, quoted } from '../policy/parse';
+import { suggestName } from '../policy/suggestions';
+import type { Submission } from '../scans/submission';
+import type { ContentSettings } from '../wiring/content-settings';
 import { hasTooManyBrackets, membersJson, repeatedKey } from './json-text';
 import type { Form } from './multipart';
 

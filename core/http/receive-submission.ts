@@ -1,10 +1,10 @@
+import type { Account } from '../accounts/account';
 import { HEADERS } from '../contract/headers';
-import type { Account } from '../domain/account';
-import type { ScanRecord } from '../domain/scan';
-import { receiptJson } from '../domain/scan-json';
-import { refuseIfLate } from '../use-cases/accept-scan';
-import type { Deadlines } from '../use-cases/submission';
-import { submitScan } from '../use-cases/submit-scan';
+import { refuseIfLate } from '../scans/accept';
+import { receiptJson } from '../scans/json';
+import type { ScanRecord } from '../scans/record';
+import type { Deadlines } from '../scans/submission';
+import { submitScan } from '../scans/submit';
 import { deadlinesOf } from './deadlines';
 import { ignoredHeader } from './ignored-fields';
 import type { RequestContext } from './operation';

@@ -1,12 +1,12 @@
-import { createS3Client } from '../services/aws-clients';
-import { DefinitionsStore } from '../services/definitions-store';
-import { IdempotencyStore } from '../services/idempotency-store';
-import { type Clients, createAccountServices, createScanServices } from '../services/scan-services';
-import { Table } from '../services/table';
-import { type SignUploadUrl, uploadUrlSigner } from '../services/upload-urls';
-import type { SubmitServices } from '../use-cases/submission';
+import { createS3Client } from '../aws/clients';
+import { Table } from '../aws/table';
+import { DefinitionsStore } from '../definitions/store';
+import { engineKeys } from '../results/engine-versions';
+import { IdempotencyStore } from '../scans/idempotency-store';
+import type { SubmitServices } from '../scans/submission';
+import { type SignUploadUrl, uploadUrlSigner } from '../scans/upload-urls';
+import { type Clients, createAccountServices, createScanServices } from '../services';
 import { addressPolicyOf } from '../wiring/address-policy';
-import { engineKeys } from '../wiring/engine-keys';
 import type { apiEnvironment, Environment } from '../wiring/environment';
 import type { RequestSettings } from './parse-submission';
 

@@ -1,6 +1,6 @@
+import { sha256 } from '../accounts/secrets';
 import { Refusal } from '../contract/errors';
 import { SCAN_ID_PATTERN } from '../contract/vocabulary';
-import { sha256 } from '../services/secrets';
 
 const CHECK_CHARACTERS = 8;
 

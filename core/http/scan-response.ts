@@ -1,7 +1,7 @@
 import type { Context } from 'hono';
 import { HEADERS, TEST_DEFINITIONS_WARNING } from '../contract/headers';
-import { judgeResult, type ScanRecord } from '../domain/scan';
-import { usedTestDefinitions } from '../domain/scan-json';
+import { usedTestDefinitions } from '../scans/json';
+import { judgeResult, type ScanRecord } from '../scans/record';
 
 export function setScanHeaders(c: Context, scan: ScanRecord): void {
   c.header(HEADERS.scanId, scan.id);

@@ -1,6 +1,6 @@
 import { type Context, Hono } from 'hono';
+import type { Caller } from '../accounts/keys';
 import { missingScope, Refusal } from '../contract/errors';
-import type { Caller } from '../domain/api-keys';
 import { allowOnly } from './error-responses';
 import type { Operation } from './operation';
 import { createScan } from './operations/create-scan';

@@ -1,9 +1,9 @@
 // Formats 1 and 2 kept an analysis's findings as lists of names, and had several ways to say "not wholly checked".
 import * as z from 'zod';
-import type { StoredFinding } from '../contract/analysis';
 import { findingSchema, gapSchema } from '../contract/findings';
-import { asAnalysisFailure, KINDS_OF, type StoredGap } from '../contract/gaps';
 import { type AnalysisName, type FindingKind, isSecretType } from '../contract/vocabulary';
+import type { StoredFinding } from '../report/analysis';
+import { asAnalysisFailure, KINDS_OF, type StoredGap } from '../report/gaps';
 
 const names = z.array(z.string()).default([]);
 

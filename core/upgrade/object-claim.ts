@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { hasThreatTag } from '../domain/object-tags';
+import { hasThreatTag } from '../guard/tags';
 
 const oldClaimSchema = z.looseObject({ tags: z.array(z.tuple([z.string(), z.string()])).optional() });
 

@@ -1,4 +1,4 @@
-import type { AddressPolicy } from '../domain/outbound-address';
+import type { AddressPolicy } from '../aws/outbound-address';
 
 export function addressPolicyOf(env: {
   ALLOW_PRIVATE_URLS?: 'true';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { contentSettingsSchema } from '../contract/content-settings';
+import { packedPoliciesSchema } from '../policy/named';
+import { contentSettingsSchema } from './content-settings';
 import { guardsSchema } from './guards';
-import { packedPoliciesSchema } from './named-policies';
 
 const name = z.string().min(1);
 const amount = z.string().transform(Number).pipe(z.number().min(0));

@@ -1,7 +1,7 @@
 // What the `text` and `model` functions are asked, and what they answer.
 import * as z from 'zod';
-import { textAnalysisSchema } from '../contract/analysis';
 import { conditionSchema } from '../contract/findings';
+import { textAnalysisSchema } from '../report/analysis';
 
 export const textEventSchema = z.union([
   /** From the API: a whole text. */

@@ -1,8 +1,8 @@
-import { type FailedAnalysis, failed, type SkippedAnalysis, skipped } from '../../core/contract/analysis';
 import type { KnownCondition } from '../../core/contract/conditions';
-import { asAnalysisFailure, KINDS_OF, type StoredGap } from '../../core/contract/gaps';
 import { LIMITS } from '../../core/contract/limits';
 import type { ContentAnalysisName, GapReason } from '../../core/contract/vocabulary';
+import { type FailedAnalysis, failed, type SkippedAnalysis, skipped } from '../../core/report/analysis';
+import { asAnalysisFailure, KINDS_OF, type StoredGap } from '../../core/report/gaps';
 import { asFailure, Failure, outOfTime } from '../failure';
 import { listGaps } from '../report';
 import type { ContentOutcome, ContentRequest, Identity } from '../sandbox/protocol';

@@ -1,9 +1,9 @@
-import { BackfillStore } from '../../core/services/backfill-store';
-import { createGuardServices } from '../../core/services/guard-services';
-import { createClients } from '../../core/services/scan-services';
-import { Table } from '../../core/services/table';
+import { Table } from '../../core/aws/table';
+import { runBackfill } from '../../core/guard/backfill/run';
+import { BackfillStore } from '../../core/guard/backfill/store';
+import { createGuardServices } from '../../core/guard/services';
+import { createClients } from '../../core/services';
 import { backfillEnvironment } from '../../core/wiring/environment';
-import { runBackfill } from './run-backfill';
 
 const env = backfillEnvironment.parse(process.env);
 const clients = createClients();

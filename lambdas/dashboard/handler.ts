@@ -1,10 +1,10 @@
+import { createSignInServices } from '../../core/accounts/sign-in-store';
+import { createDashboard } from '../../core/http/dashboard/app';
+import { loadPage } from '../../core/http/dashboard/page';
 import { restHandler } from '../../core/http/rest-handler';
 import { createRouteServices } from '../../core/http/route-services';
-import { createClients } from '../../core/services/scan-services';
-import { createSignInServices } from '../../core/services/sign-in-store';
+import { createClients } from '../../core/services';
 import { apiEnvironment } from '../../core/wiring/environment';
-import { createDashboard } from './app';
-import { loadPage } from './page';
 
 const env = apiEnvironment.parse(process.env);
 const clients = createClients();

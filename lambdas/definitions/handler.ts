@@ -1,15 +1,14 @@
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-
-import { chooseMirror, runFreshclam } from '../../core/clamav/freshclam';
-import { type UpdateOutcome, updateRequestSchema } from '../../core/domain/definitions';
-import { createDynamoClient, createS3Client } from '../../core/services/aws-clients';
-import { DefinitionsStore } from '../../core/services/definitions-store';
-import { isDeploying } from '../../core/services/deployment';
-import { Table } from '../../core/services/table';
-import { UpdaterLease } from '../../core/services/updater-lease';
+import { createDynamoClient, createS3Client } from '../../core/aws/clients';
+import { Table } from '../../core/aws/table';
+import { chooseMirror, runFreshclam } from '../../core/definitions/freshclam';
+import { type UpdateOutcome, updateRequestSchema } from '../../core/definitions/manifest';
+import { DefinitionsStore } from '../../core/definitions/store';
+import { updateDefinitions } from '../../core/definitions/update';
+import { isDeploying } from '../../core/updaters/deployment';
+import { UpdaterLease } from '../../core/updaters/lease';
 import { definitionsEnvironment } from '../../core/wiring/environment';
-import { updateDefinitions } from './update-definitions';
 
 const env = definitionsEnvironment.parse(process.env);
 const mirror = chooseMirror(env.DEFINITIONS_MIRROR, env.SCANGATE_OFFLINE === '1');

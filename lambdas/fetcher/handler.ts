@@ -1,11 +1,11 @@
-import { createGuardedRequest } from '../../core/services/guarded-http';
-import { queueHandler } from '../../core/services/queue-handler';
-import { createClients, createScanServices } from '../../core/services/scan-services';
+import { createGuardedRequest } from '../../core/aws/outbound-http';
+import { queueHandler } from '../../core/aws/queue-handler';
+import { fetchFile } from '../../core/scans/fetch';
+import { DOWNLOAD_LIMITS } from '../../core/scans/url-download';
+import { createClients, createScanServices } from '../../core/services';
 import { addressPolicyOf } from '../../core/wiring/address-policy';
 import { fetcherEnvironment } from '../../core/wiring/environment';
 import { scanMessageSchema } from '../../core/wiring/messages';
-import { DOWNLOAD_LIMITS } from './download';
-import { fetchFile } from './fetch-file';
 
 const env = fetcherEnvironment.parse(process.env);
 const services = {

@@ -1,17 +1,17 @@
 import { EventBridgeClient } from '@aws-sdk/client-eventbridge';
 import type { SQSEvent } from 'aws-lambda';
 import * as z from 'zod';
-import { patience } from '../../core/services/aws-clients';
-import { createGuardServices } from '../../core/services/guard-services';
-import { queueHandler } from '../../core/services/queue-handler';
-import { createAccountServices, createClients } from '../../core/services/scan-services';
-import { ensureGuardAccount } from '../../core/use-cases/guard-account';
+import { patience } from '../../core/aws/clients';
+import { queueHandler } from '../../core/aws/queue-handler';
+import { ensureGuardAccount } from '../../core/guard/account';
+import { checkEventDelivery } from '../../core/guard/check-event-delivery';
+import { handleObjectEvent } from '../../core/guard/handle-object-event';
+import { publishResult } from '../../core/guard/publish-result';
+import { createGuardServices } from '../../core/guard/services';
+import { createAccountServices, createClients } from '../../core/services';
 import { guardEnvironment } from '../../core/wiring/environment';
 import { objectEventSchema } from '../../core/wiring/guards';
 import { type CHECK_EVENTS_EVENT, scanMessageSchema } from '../../core/wiring/messages';
-import { checkEventDelivery } from './check-event-delivery';
-import { handleObjectEvent } from './handle-object-event';
-import { publishResult } from './publish-result';
 
 const env = guardEnvironment.parse(process.env);
 const clients = createClients();

@@ -1,6 +1,6 @@
-import { queueHandler } from '../../core/services/queue-handler';
-import { createClients, createScanServices } from '../../core/services/scan-services';
-import { queueUploads } from '../../core/use-cases/queue-upload';
+import { queueHandler } from '../../core/aws/queue-handler';
+import { queueUploads } from '../../core/scans/queue-upload';
+import { createClients, createScanServices } from '../../core/services';
 import { scanEnvironment } from '../../core/wiring/environment';
 import { s3MessageSchema } from '../../core/wiring/messages';
 

@@ -1,13 +1,13 @@
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { TEXT_MODEL } from '../../core/model/make-set';
-import { createDynamoClient, createS3Client } from '../../core/services/aws-clients';
-import { isDeploying } from '../../core/services/deployment';
-import { ModelStore } from '../../core/services/model-store';
-import { Table } from '../../core/services/table';
-import { UpdaterLease } from '../../core/services/updater-lease';
+import { createDynamoClient, createS3Client } from '../../core/aws/clients';
+import { Table } from '../../core/aws/table';
+import { TEXT_MODEL } from '../../core/text-model/make-set';
+import { publishModel } from '../../core/text-model/publish';
+import { ModelStore } from '../../core/text-model/store';
+import { isDeploying } from '../../core/updaters/deployment';
+import { UpdaterLease } from '../../core/updaters/lease';
 import { modelEnvironment } from '../../core/wiring/environment';
-import { publishModel } from './publish-model';
 
 const env = modelEnvironment.parse(process.env);
 const services = {

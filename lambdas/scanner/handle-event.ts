@@ -1,18 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { SQSBatchResponse, SQSEvent } from 'aws-lambda';
 import * as z from 'zod';
-import { queueHandler } from '../../core/services/queue-handler';
-import { queueUploads } from '../../core/use-cases/queue-upload';
+import { queueHandler } from '../../core/aws/queue-handler';
+import { loggingScan } from '../../core/scanner/log-context';
+import { rescanFile } from '../../core/scanner/rescan-file';
+import { scanFile } from '../../core/scanner/scan-file';
+import { type ScannerServices, usableDefinitions } from '../../core/scanner/services';
+import { queueUploads } from '../../core/scans/queue-upload';
 import {
   type KeepWarmEvent,
   rescanMessageSchema,
   s3MessageSchema,
   scanMessageSchema,
 } from '../../core/wiring/messages';
-import { loggingScan } from './logging-scan';
-import { rescanFile } from './rescan-file';
-import { scanFile } from './scan-file';
-import { type ScannerServices, usableDefinitions } from './scanner-services';
 
 const messageSchema = z.union([scanMessageSchema, rescanMessageSchema, s3MessageSchema]);
 

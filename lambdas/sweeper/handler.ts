@@ -1,9 +1,9 @@
-import { DefinitionsStore } from '../../core/services/definitions-store';
-import { createAccountServices, createClients, createScanServices } from '../../core/services/scan-services';
-import { spreadRevision } from '../../core/use-cases/revise-verdicts';
+import { DefinitionsStore } from '../../core/definitions/store';
+import { spreadRevision } from '../../core/results/revise-verdicts';
+import { createAccountServices, createClients, createScanServices } from '../../core/services';
+import { sweep } from '../../core/sweeper/sweep';
 import { sweeperEnvironment } from '../../core/wiring/environment';
 import { sweepEventSchema } from '../../core/wiring/messages';
-import { sweep } from './sweep';
 
 const env = sweeperEnvironment.parse(process.env);
 const clients = createClients();

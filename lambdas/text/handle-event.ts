@@ -1,11 +1,11 @@
 import type { ComprehendClient } from '@aws-sdk/client-comprehend';
-import type { ContentSettings } from '../../core/contract/content-settings';
-import { logger, recordMetric } from '../../core/services/telemetry';
+import { logger, recordMetric } from '../../core/aws/telemetry';
+import type { ModelState, ResidentModel } from '../../core/text-model/resident-model';
+import type { ContentSettings } from '../../core/wiring/content-settings';
 import { type ModelStatus, type TextEvent, textEventSchema } from '../../core/wiring/text-messages';
 import { transformerRequest } from '../../inspect/engines/text/transformer/protocol';
 import { MODEL_SET } from '../../inspect/engines/text/transformer/source';
 import { checkText } from '../../inspect/text';
-import type { ModelState, ResidentModel } from './resident-model';
 
 export interface TextServices {
   settings: ContentSettings['text'];

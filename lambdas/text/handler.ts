@@ -2,14 +2,14 @@ import { existsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ComprehendClient } from '@aws-sdk/client-comprehend';
-import { createS3Client } from '../../core/services/aws-clients';
-import { ModelStore } from '../../core/services/model-store';
+import { createS3Client } from '../../core/aws/clients';
+import { ResidentModel } from '../../core/text-model/resident-model';
+import { ModelStore } from '../../core/text-model/store';
 import { textEnvironment } from '../../core/wiring/environment';
 import { CLIENT_OPTIONS } from '../../inspect/engines/paid-call';
 import { loadTransformer } from '../../inspect/engines/text/transformer';
 import { MODEL_SET } from '../../inspect/engines/text/transformer/source';
 import { textHandler } from './handle-event';
-import { ResidentModel } from './resident-model';
 
 const env = textEnvironment.parse(process.env);
 const settings = env.CONTENT_SETTINGS.text;

@@ -1,10 +1,10 @@
-import { createGuardedRequest } from '../../core/services/guarded-http';
-import { queueHandler } from '../../core/services/queue-handler';
-import { createAccountServices, createClients, createScanServices } from '../../core/services/scan-services';
+import { createGuardedRequest } from '../../core/aws/outbound-http';
+import { queueHandler } from '../../core/aws/queue-handler';
+import { createAccountServices, createClients, createScanServices } from '../../core/services';
+import { deliverWebhook } from '../../core/webhooks/deliver';
 import { addressPolicyOf } from '../../core/wiring/address-policy';
 import { webhookEnvironment } from '../../core/wiring/environment';
 import { scanMessageSchema } from '../../core/wiring/messages';
-import { deliverWebhook } from './deliver-webhook';
 
 const env = webhookEnvironment.parse(process.env);
 const clients = createClients();

@@ -1,7 +1,7 @@
 import { Stack } from 'aws-cdk-lib';
 import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import { CfnBucket, type IBucket } from 'aws-cdk-lib/aws-s3';
-import { blockReadsStatements } from '../../core/wiring/bucket-policy';
+import { blockReadsStatements } from '../../core/guard/bucket-policy';
 import type { ServiceFunction } from '../service-function';
 import { PropsError } from '../settings';
 import type { GuardSettings } from './options';

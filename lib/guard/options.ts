@@ -1,11 +1,11 @@
 import { Token } from 'aws-cdk-lib';
 import * as z from 'zod';
 import { Refusal } from '../../core/contract/errors';
-import { refuseUnfindable } from '../../core/contract/findable-conditions';
 import { LIMITS } from '../../core/contract/limits';
-import { checkingPolicy, parsePolicy } from '../../core/contract/parse-policy';
 import { DEFAULT_POLICY_NAME, type Policy } from '../../core/contract/policy';
 import { SCAN_TYPES } from '../../core/contract/vocabulary';
+import { refuseUnfindable } from '../../core/policy/findable-conditions';
+import { checkingPolicy, parsePolicy } from '../../core/policy/parse';
 import { contentSettings, PropsError, type Settings } from '../settings';
 import type { GuardOptions } from './props';
 

@@ -1,6 +1,6 @@
 import { LIMITS } from '../../core/contract/limits';
-import { RESCAN_LIMITS } from '../../core/domain/revision';
-import { DefinitionsStore } from '../../core/services/definitions-store';
+import { DefinitionsStore } from '../../core/definitions/store';
+import { RESCAN_LIMITS } from '../../core/results/rescan-states';
 import { marker, writeMarkerSignature } from '../support/signatures';
 import { waitFor } from '../support/wait-for';
 

@@ -1,4 +1,4 @@
-import { isErased } from '../../core/domain/scan';
+import { isErased } from '../../core/scans/record';
 import { INDEX_PREFIX } from '../../core/wiring/table-layout';
 
 /** Goes into whatever a caller says about a job: its file's name, its metadata and its subject. */

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { basename } from 'node:path';
-import { isUnderway } from '../../core/domain/scan';
-import { FILE_PREFIX } from '../../core/wiring/object-keys';
+import { isUnderway } from '../../core/scans/record';
+import { FILE_PREFIX } from '../../core/wiring/bucket-layout';
 import { waitFor } from '../support/wait-for';
 
 const FUNCTION_DIR = /^scangate-\w+\/f\w{6}$/;

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../../core/contract/errors';
-import { createClients, createScanServices } from '../../core/services/scan-services';
-import { eraseScan } from '../../core/use-cases/erase-scan';
-import { overrideVerdict, restoreVerdict } from '../../core/use-cases/override-verdict';
+import { eraseScan } from '../../core/erasure/erase-scan';
+import { overrideVerdict, restoreVerdict } from '../../core/results/override-verdict';
+import { createClients, createScanServices } from '../../core/services';
 
 /** What an operator's commands do, through the proxy and so under the same faults as the functions. */
 export function operatorActions({ resources, access }, endpoint, deadline) {

@@ -1,5 +1,5 @@
 // What the checks and the summaries of both stages have in common. All of it goes by a stage's evidence alone.
-import { isAccepted, isErased, judgeResult } from '../../core/domain/scan';
+import { isAccepted, isErased, judgeResult } from '../../core/scans/record';
 import { Counter } from './counter';
 import { checkErasures } from './erasure-checks';
 import { leaksInBucket } from './leaks';

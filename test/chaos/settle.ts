@@ -1,4 +1,4 @@
-import { HOUR_MS, MINUTE_MS } from '../../core/domain/time';
+import { HOUR_MS, MINUTE_MS } from '../../core/time';
 import { readDueTimes } from './stored-state';
 
 /** Deleting a retained file is pending too, but only tomorrow. */

@@ -1,6 +1,6 @@
 import { paginateListObjectsV2 } from '@aws-sdk/client-s3';
 import { ScanCommand } from '@aws-sdk/lib-dynamodb';
-import { scanRecordSchema } from '../../core/domain/scan';
+import { scanRecordSchema } from '../../core/scans/record';
 import { DUE_INDEX, KEY_PREFIXES } from '../../core/wiring/table-layout';
 
 /** The scans table itself, so that an item which the indexes have lost is still found. */

@@ -1,5 +1,5 @@
 import { Webhook } from 'standardwebhooks';
-import { overrideVerdict } from '../../core/use-cases/override-verdict';
+import { overrideVerdict } from '../../core/results/override-verdict';
 import { hashOf } from '../support/caller';
 import { eicar } from '../support/eicar';
 import { waitFor } from '../support/wait-for';

@@ -1,7 +1,7 @@
-import { DEFAULT_BUDGET_IMAGES } from '../../core/contract/content-settings';
 import { LIMITS } from '../../core/contract/limits';
-import { RESCAN_LIMITS } from '../../core/domain/revision';
-import { MAX_ATTEMPTS, MAX_DEFERRED_MS } from '../../core/domain/scan-states';
+import { RESCAN_LIMITS } from '../../core/results/rescan-states';
+import { MAX_ATTEMPTS, MAX_DEFERRED_MS } from '../../core/scans/states';
+import { DEFAULT_BUDGET_IMAGES } from '../../core/wiring/content-settings';
 import { dollarsOf } from './meter';
 import { PRICE, secondPrices } from './prices';
 

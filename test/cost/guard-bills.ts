@@ -1,9 +1,9 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { CopyObjectCommand, CreateBucketCommand } from '@aws-sdk/client-s3';
+import { sha256 } from '../../core/accounts/secrets';
 import { GUARD_ACCOUNT_ID } from '../../core/contract/guard';
 import { LIMITS, MB } from '../../core/contract/limits';
-import { sha256 } from '../../core/services/secrets';
 import { KEEP_WARM_EVENT } from '../../core/wiring/messages';
 import { synthesize } from '../../local/synthesize';
 import { cachedSyntheticDefinitions } from '../../tools/bench/synthetic-definitions';

@@ -1,6 +1,6 @@
 // The clock says little of a function's bill: it holds the emulators' time, and whatever else the machine is doing.
 import { MB } from '../../core/contract/limits';
-import { pollMs, shortestScanMs } from '../../core/use-cases/read-scan';
+import { pollMs, shortestScanMs } from '../../core/scans/read';
 import { processTree, readProc } from '../support/processes';
 import { FULL_CORE_MB } from './prices';
 

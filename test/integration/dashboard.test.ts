@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { ScanCommand } from '@aws-sdk/lib-dynamodb';
 import { Webhook } from 'standardwebhooks';
+import { setDisabled } from '../../core/accounts/manage-accounts';
+import { SESSION_MS, signIn } from '../../core/accounts/sign-in';
 import { PAGE_HEADER } from '../../core/contract/dashboard';
 import { TEST_DEFINITIONS_WARNING } from '../../core/contract/headers';
-import { HOUR_MS, isoDate } from '../../core/domain/time';
-import { setDisabled } from '../../core/use-cases/manage-accounts';
-import { SESSION_MS, signIn } from '../../core/use-cases/sign-in';
+import { HOUR_MS, isoDate } from '../../core/time';
 import { formOf } from '../support/caller';
 import { loginLink, signedIn, signInServices, tokenOf, visitorOf } from '../support/dashboard';
 import { eicar } from '../support/eicar';

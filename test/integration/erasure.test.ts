@@ -3,10 +3,10 @@
 import { randomUUID } from 'node:crypto';
 import { ulid } from 'ulid';
 import { Scangate } from '../../client';
-import { DAY_MS, HOUR_MS } from '../../core/domain/time';
-import { DefinitionsStore } from '../../core/services/definitions-store';
-import { overrideVerdict } from '../../core/use-cases/override-verdict';
-import { sweep } from '../../lambdas/sweeper/sweep';
+import { DefinitionsStore } from '../../core/definitions/store';
+import { overrideVerdict } from '../../core/results/override-verdict';
+import { sweep } from '../../core/sweeper/sweep';
+import { DAY_MS, HOUR_MS } from '../../core/time';
 import { zip } from '../support/archives';
 import { formOf, hashOf } from '../support/caller';
 import { signedIn } from '../support/dashboard';

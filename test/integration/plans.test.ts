@@ -1,5 +1,5 @@
-import { periodId, periodsAt } from '../../core/domain/billing-periods';
-import { setPlan } from '../../core/use-cases/manage-accounts';
+import { periodId, periodsAt } from '../../core/accounts/billing-periods';
+import { setPlan } from '../../core/accounts/manage-accounts';
 import { olderAccount, recordUsage } from '../support/dashboard';
 import { startService } from '../support/service';
 import { listedIn } from '../support/stored-scans';

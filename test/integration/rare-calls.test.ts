@@ -2,8 +2,8 @@
 
 import { join } from 'node:path';
 import { DeleteObjectCommand, HeadObjectCommand, PutObjectCommand } from '@aws-sdk/client-s3';
-import { HOUR_MS } from '../../core/domain/time';
-import { MANIFEST_KEY, SETS_PREFIX } from '../../core/wiring/object-keys';
+import { HOUR_MS } from '../../core/time';
+import { MANIFEST_KEY, SETS_PREFIX } from '../../core/wiring/bucket-layout';
 import { startControlPlane } from '../support/aws-control-plane';
 import { formOf } from '../support/caller';
 import { prose, svg } from '../support/content-samples';

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { DefinitionsStore } from '../../core/services/definitions-store';
+import { DefinitionsStore } from '../../core/definitions/store';
 import { zip } from '../support/archives';
 import { randomBytes } from '../support/random-bytes';
 import { startService } from '../support/service';

@@ -2,12 +2,12 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from 'node:f
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isAllowed, Scangate } from '../../client';
-import { TEXT_MODEL } from '../../core/model/make-set';
-import { createS3Client } from '../../core/services/aws-clients';
-import { ModelStore } from '../../core/services/model-store';
-import { UpdaterLease } from '../../core/services/updater-lease';
-import { createKey } from '../../core/use-cases/manage-keys';
-import { publishModel } from '../../lambdas/model/publish-model';
+import { createKey } from '../../core/accounts/manage-keys';
+import { createS3Client } from '../../core/aws/clients';
+import { TEXT_MODEL } from '../../core/text-model/make-set';
+import { publishModel } from '../../core/text-model/publish';
+import { ModelStore } from '../../core/text-model/store';
+import { UpdaterLease } from '../../core/updaters/lease';
 import { startControlPlane } from '../support/aws-control-plane';
 import { callerOf } from '../support/caller';
 import { ABUSE, prose } from '../support/content-samples';

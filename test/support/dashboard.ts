@@ -1,9 +1,9 @@
+import { createAccount } from '../../core/accounts/manage-accounts';
+import { createLoginLink } from '../../core/accounts/sign-in';
+import { createSignInServices } from '../../core/accounts/sign-in-store';
+import { Table } from '../../core/aws/table';
 import { PAGE_HEADER, SIGN_IN_FRAGMENT } from '../../core/contract/dashboard';
-import { DAY_MS, HOUR_MS } from '../../core/domain/time';
-import { createSignInServices } from '../../core/services/sign-in-store';
-import { Table } from '../../core/services/table';
-import { createAccount } from '../../core/use-cases/manage-accounts';
-import { createLoginLink } from '../../core/use-cases/sign-in';
+import { DAY_MS, HOUR_MS } from '../../core/time';
 import { callerOf } from './caller';
 
 export const signInServices = ({ operator }, clock = Date.now) => ({

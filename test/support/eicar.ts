@@ -1,1 +1,1 @@
-export { eicar } from '../../core/clamav/eicar';
+export { eicar } from '../../core/definitions/eicar';

@@ -1,6 +1,6 @@
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { publishDefinitions } from '../../core/use-cases/publish-definitions';
+import { publishDefinitions } from '../../core/definitions/publish';
 import { clamavRoot } from './archives';
 import { startInspector } from './inspector';
 

@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { NoSuchKey, S3Client } from '@aws-sdk/client-s3';
-import { DefinitionsStore } from '../../core/services/definitions-store';
+import { DefinitionsStore } from '../../core/definitions/store';
 
 /** A DefinitionsStore on a bucket in memory, which notes every call. */
 export function memoryDefinitions(clock = Date.now) {

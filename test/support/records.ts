@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { failed, skipped } from '../../core/contract/analysis';
+import { failed, skipped } from '../../core/report/analysis';
 
 export const SEEDED = { seed: 20_260_101, numRuns: 500 };
 

@@ -1,7 +1,7 @@
 // Results made of events, as the engines would store them: with their lists cut, and their names whole.
-import { settleVirus } from '../../core/contract/analysis';
-import { KINDS_OF, statedFailure } from '../../core/contract/gaps';
-import { limitList } from '../../core/contract/lists';
+import { settleVirus } from '../../core/report/analysis';
+import { KINDS_OF, statedFailure } from '../../core/report/gaps';
+import { limitList } from '../../core/report/lists';
 import { listFindings, listGaps } from '../../inspect/report';
 import { image, resultOf, text, virusUnder } from './records';
 

@@ -1,4 +1,4 @@
-import { createKey } from '../../core/use-cases/manage-keys';
+import { createKey } from '../../core/accounts/manage-keys';
 import { callerOf } from './caller';
 
 export async function keyWithAllScopes({ operator }, accountId) {

@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { connectOperator } from '../../cli/operator';
-import { createAccount } from '../../core/use-cases/manage-accounts';
+import { createAccount } from '../../core/accounts/manage-accounts';
 import { packageRoot } from '../../layers/locations';
 import { startLocalService } from '../../local/local-service';
 import { startAwsProxy } from './aws-proxy';

@@ -1,5 +1,5 @@
 import { ListObjectsV2Command } from '@aws-sdk/client-s3';
-import { listScans } from '../../core/use-cases/list-scans';
+import { listScans } from '../../core/search/list-scans';
 
 /** Rewrites a stored scan, to stand for time that has passed or a worker that has died. */
 export async function editScan({ operator }, scanId, change) {

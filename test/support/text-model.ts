@@ -4,8 +4,8 @@ import { once } from 'node:events';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { ResidentModel } from '../../core/text-model/resident-model';
 import { textHandler } from '../../lambdas/text/handle-event';
-import { ResidentModel } from '../../lambdas/text/resident-model';
 
 export const GERMAN_THREAT = 'Ich weiß, wo du wohnst, und ich werde dich und deine Familie umbringen.';
 export const GERMAN_GREETING = 'Vielen Dank für Ihre Nachricht, wir sehen uns dann morgen früh im Büro.';

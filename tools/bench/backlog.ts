@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import pMap from 'p-map';
+import { createAccount } from '../../core/accounts/manage-accounts';
 import { MB } from '../../core/contract/limits';
-import { createAccountServices } from '../../core/services/scan-services';
-import { createAccount } from '../../core/use-cases/manage-accounts';
+import { createAccountServices } from '../../core/services';
 import type { LocalService } from '../../local/local-service';
 import { atMost, printTable, ratio, spread } from './report';
 import { cleanVerdict, type Rig, timePresigned, uploadPresigned } from './rig';

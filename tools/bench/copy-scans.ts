@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { PutCommand } from '@aws-sdk/lib-dynamodb';
 import { Level } from 'level';
 import { ulid } from 'ulid';
-import type { ScanRecord, ScanResult } from '../../core/domain/scan';
-import { type Clients, createScanServices, type ScanServices } from '../../core/services/scan-services';
-import { sha256 } from '../../core/services/secrets';
+import { sha256 } from '../../core/accounts/secrets';
+import type { ScanRecord, ScanResult } from '../../core/scans/record';
+import { type Clients, createScanServices, type ScanServices } from '../../core/services';
 import { databaseWrites } from '../../local/atomic-indexes';
 import type { LocalService } from '../../local/local-service';
 

@@ -2,7 +2,7 @@ import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { presignedScanSchema, type Scan, scanSchema } from '../../core/contract/responses';
-import { MINUTE_MS } from '../../core/domain/time';
+import { MINUTE_MS } from '../../core/time';
 import { Clamd } from '../../inspect/engines/malware/clamd';
 import { runTool } from '../../inspect/sandbox/native-tools';
 import { type LocalService, startLocalService } from '../../local/local-service';

@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import pMap from 'p-map';
 import { ulid } from 'ulid';
+import { sha256 } from '../../core/accounts/secrets';
+import { createLoginLink, signIn } from '../../core/accounts/sign-in';
+import { createSignInServices } from '../../core/accounts/sign-in-store';
 import { SIGN_IN_FRAGMENT } from '../../core/contract/dashboard';
-import { MINUTE_MS } from '../../core/domain/time';
-import { createScanServices } from '../../core/services/scan-services';
-import { sha256 } from '../../core/services/secrets';
-import { createSignInServices } from '../../core/services/sign-in-store';
-import { createLoginLink, signIn } from '../../core/use-cases/sign-in';
+import { createScanServices } from '../../core/services';
+import { MINUTE_MS } from '../../core/time';
 import type { LocalService } from '../../local/local-service';
 import { against, printTable, ratio, spread } from './report';
 import { call, type Rig, scanDirect, startService } from './rig';

@@ -1,7 +1,7 @@
 import { createCipheriv, createHash } from 'node:crypto';
 import { appendFileSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { EICAR_SIGNATURE_FILE } from '../../core/clamav/eicar';
+import { EICAR_SIGNATURE_FILE } from '../../core/definitions/eicar';
 import { buildInCache } from '../../layers/build-in-cache';
 import { layerCacheDir } from '../../layers/locations';
 

@@ -1,8 +1,8 @@
 // Ordinary software holds thousands of odd files, and none of them should make it anything but clean.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { analysesSchema } from '../../core/contract/analysis';
-import { judge } from '../../core/domain/verdict';
+import { analysesSchema } from '../../core/report/analysis';
+import { judge } from '../../core/results/verdict';
 import type { Subject } from './subject';
 import type { Figure } from './tally';
 

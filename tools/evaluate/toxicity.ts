@@ -1,7 +1,7 @@
 // Each figure is that of the text model, with the fast pass alone beside it.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { isOutage } from '../../core/contract/gaps';
+import { isOutage } from '../../core/report/gaps';
 import { IDENTITY_WORDS } from '../../inspect/engines/text/vocabulary';
 import { wordsOf } from '../../inspect/engines/text/words';
 import { checkText } from '../../inspect/text';

@@ -1,8 +1,8 @@
 import { Refusal, TEXT_ERRORS } from '../../contract/errors';
 import { HEADERS } from '../../contract/headers';
-import { textCheck } from '../../domain/text-check';
-import type { TextFunction } from '../../services/text-function';
-import { analyseAndCount } from '../../use-cases/check-text';
+import { textCheck } from '../../text-checks/answer';
+import { analyseAndCount } from '../../text-checks/check-text';
+import type { TextFunction } from '../../text-model/function-client';
 import { deadlinesOf } from '../deadlines';
 import { ignoredHeader } from '../ignored-fields';
 import type { Operation } from '../operation';

@@ -1,7 +1,7 @@
 import { ERRORS, Refusal } from '../../contract/errors';
-import { judgeResult } from '../../domain/scan';
-import { scanJson } from '../../domain/scan-json';
-import { waitForScan } from '../../use-cases/read-scan';
+import { scanJson } from '../../scans/json';
+import { waitForScan } from '../../scans/read';
+import { judgeResult } from '../../scans/record';
 import type { Operation } from '../operation';
 import { wantsDetails } from '../parse-submission';
 import { receiveSubmission, respondWithReceipt } from '../receive-submission';

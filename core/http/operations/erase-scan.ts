@@ -1,4 +1,4 @@
-import { eraseScan as erase } from '../../use-cases/erase-scan';
+import { eraseScan as erase } from '../../erasure/erase-scan';
 import type { Operation } from '../operation';
 
 export const eraseScan: Operation = {

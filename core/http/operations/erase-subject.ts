@@ -1,6 +1,6 @@
-import { SECOND_MS } from '../../domain/time';
-import { logger } from '../../services/telemetry';
-import { eraseSubjectScans, requestSubjectErasure } from '../../use-cases/erase-subject';
+import { logger } from '../../aws/telemetry';
+import { eraseSubjectScans, requestSubjectErasure } from '../../erasure/erase-subject';
+import { SECOND_MS } from '../../time';
 import type { Operation } from '../operation';
 import { parseErasureQuery } from '../parse-scan-query';
 

@@ -1,5 +1,5 @@
-import { scanJson } from '../../domain/scan-json';
-import { pollScan } from '../../use-cases/read-scan';
+import { scanJson } from '../../scans/json';
+import { pollScan } from '../../scans/read';
 import type { Operation } from '../operation';
 import { wantsDetails } from '../parse-submission';
 import { respondWithScan } from '../scan-response';

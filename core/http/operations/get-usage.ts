@@ -1,4 +1,4 @@
-import { readUsage } from '../../use-cases/report-usage';
+import { readUsage } from '../../accounts/report-usage';
 import type { Operation } from '../operation';
 
 export const getUsage: Operation = {

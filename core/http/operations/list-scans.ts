@@ -1,6 +1,6 @@
 import type { ScanList } from '../../contract/scan-list';
-import type { ScanServices } from '../../services/scan-services';
-import { listScans as findPage } from '../../use-cases/list-scans';
+import { listScans as findPage } from '../../search/list-scans';
+import type { ScanServices } from '../../services';
 import type { Operation } from '../operation';
 import { parseScanQuery } from '../parse-scan-query';
 import { cursorAt } from '../scan-cursor';

@@ -1,4 +1,4 @@
-import { isDnsFailure } from '../../../core/contract/dns-errors';
+import { isDnsFailure } from '../../../core/aws/dns-errors';
 
 /** IAM names the action that it denies, whichever kind of policy is the cause. */
 export const isIamDenial = ({ name, message }: Error): boolean =>

@@ -1,6 +1,6 @@
-import { isDnsFailure } from '../../../core/contract/dns-errors';
-import type { StoredGap } from '../../../core/contract/gaps';
+import { isDnsFailure } from '../../../core/aws/dns-errors';
 import { isNationalNumber, isSecretType, TOXIC_LABELS } from '../../../core/contract/vocabulary';
+import type { StoredGap } from '../../../core/report/gaps';
 import type { Telemetry } from '../../telemetry';
 import { allStored } from '../paid-call';
 import { roundScore } from '../scores';

@@ -1,9 +1,9 @@
 // From what the fast pass kept of a file's texts to the result, by way of Comprehend and the transformer.
 import type { ComprehendClient } from '@aws-sdk/client-comprehend';
-import type { TextAnalysis } from '../../../core/contract/analysis';
 import type { KnownCondition } from '../../../core/contract/conditions';
-import { type ContentSettings, DEFAULT_THRESHOLDS } from '../../../core/contract/content-settings';
-import { ON_REQUEST } from '../../../core/contract/on-request';
+import type { TextAnalysis } from '../../../core/report/analysis';
+import { ON_REQUEST } from '../../../core/report/on-request';
+import { type ContentSettings, DEFAULT_THRESHOLDS } from '../../../core/wiring/content-settings';
 import { Failure } from '../../failure';
 import type { Coverage, Source } from '../coverage';
 import { type CallContext, serviceFailure } from '../paid-call';

@@ -1,5 +1,5 @@
-import type { TextAnalysis } from '../../../core/contract/analysis';
-import type { ContentSettings } from '../../../core/contract/content-settings';
+import type { TextAnalysis } from '../../../core/report/analysis';
+import type { ContentSettings } from '../../../core/wiring/content-settings';
 import { Failure } from '../../failure';
 import type { JobInput, OcrRequest } from '../../sandbox/protocol';
 import { JobTimeout, type Sandbox, type TimeLimit } from '../../sandbox/sandbox';

@@ -1,7 +1,7 @@
 // Puts what was found in a file's texts into the shape of a result.
 import type { PiiEntity, Sentiment } from '../../../core/contract/findings';
-import { limitList } from '../../../core/contract/lists';
 import { type FindingKind, isPersonalData, isSecretType } from '../../../core/contract/vocabulary';
+import { limitList } from '../../../core/report/lists';
 import { listFindings, type PartFinding } from '../../report';
 import { pathOf } from '../../tree';
 import type { Source } from '../coverage';

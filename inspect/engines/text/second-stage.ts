@@ -1,5 +1,5 @@
 // Has the transformer judge the passages that the fast pass kept.
-import type { StoredGap } from '../../../core/contract/gaps';
+import type { StoredGap } from '../../../core/report/gaps';
 import { Failure, outOfTime } from '../../failure';
 import type { CallContext } from '../paid-call';
 import { roundScore } from '../scores';

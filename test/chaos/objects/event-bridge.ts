@@ -7,7 +7,7 @@ import {
   ReceiveMessageCommand,
   SendMessageCommand,
 } from '@aws-sdk/client-sqs';
-import { createSqsClient } from '../../../core/services/aws-clients';
+import { createSqsClient } from '../../../core/aws/clients';
 
 const region = 'us-east-1';
 

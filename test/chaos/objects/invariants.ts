@@ -1,8 +1,8 @@
 // Each check yields `[invariant, detail]` for every violation that it finds.
 import { TAG_KEYS } from '../../../core/contract/guard';
-import { versionsDone } from '../../../core/domain/backfill';
-import { decisionOf } from '../../../core/domain/decision';
-import { MAX_ATTEMPTS } from '../../../core/domain/scan-states';
+import { versionsDone } from '../../../core/guard/backfill/record';
+import { decisionOf } from '../../../core/policy/decision';
+import { MAX_ATTEMPTS } from '../../../core/scans/states';
 import { verdictOf } from '../report';
 import { groupBy } from '../stored-state';
 

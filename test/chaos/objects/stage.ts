@@ -5,9 +5,9 @@ import { CreateBucketCommand, GetObjectTaggingCommand, PutBucketVersioningComman
 import pMap from 'p-map';
 import { ulid } from 'ulid';
 import { backfillsOf } from '../../../cli/bucket/guards';
+import { createS3Client } from '../../../core/aws/clients';
 import { TAG_KEYS } from '../../../core/contract/guard';
-import { newBackfill } from '../../../core/domain/backfill';
-import { createS3Client } from '../../../core/services/aws-clients';
+import { newBackfill } from '../../../core/guard/backfill/record';
 import { Counter } from '../counter';
 import { releaseDefinitions } from '../definitions';
 import { tell } from '../load';

@@ -1,9 +1,9 @@
 // Each check yields `[invariant, detail]` for every violation that it finds.
 import { Webhook } from 'standardwebhooks';
-import { decisionOf } from '../../../core/domain/decision';
-import { PLANS } from '../../../core/domain/plans';
-import { isAccepted } from '../../../core/domain/scan';
-import { MAX_ATTEMPTS } from '../../../core/domain/scan-states';
+import { PLANS } from '../../../core/accounts/plans';
+import { decisionOf } from '../../../core/policy/decision';
+import { isAccepted } from '../../../core/scans/record';
+import { MAX_ATTEMPTS } from '../../../core/scans/states';
 import { verdictOf } from '../report';
 import { groupBy } from '../stored-state';
 import { POLICIES } from './workload';

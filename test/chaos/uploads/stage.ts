@@ -1,10 +1,10 @@
 // The API's scans, on the embedded emulators.
 import pMap from 'p-map';
 import sharp from 'sharp';
-import { decisionOf } from '../../../core/domain/decision';
-import { isErased } from '../../../core/domain/scan';
-import { createAccount } from '../../../core/use-cases/manage-accounts';
-import { createKey } from '../../../core/use-cases/manage-keys';
+import { createAccount } from '../../../core/accounts/manage-accounts';
+import { createKey } from '../../../core/accounts/manage-keys';
+import { decisionOf } from '../../../core/policy/decision';
+import { isErased } from '../../../core/scans/record';
 import { callerOf } from '../../support/caller';
 import { startContentServices } from '../../support/content-services';
 import { startWebServer } from '../../support/web-server';

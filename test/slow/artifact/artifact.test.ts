@@ -1,8 +1,8 @@
 import { lstatSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import sharp from 'sharp';
-import { EICAR_SIGNATURE_FILE } from '../../../core/clamav/eicar';
 import { MB } from '../../../core/contract/limits';
+import { EICAR_SIGNATURE_FILE } from '../../../core/definitions/eicar';
 import { scannedPage, typed, writePdf } from '../../../tools/evaluate/pdf-writer';
 import { drawPage } from '../../../tools/evaluate/printed-pictures';
 import { zip64 } from '../../support/archives';

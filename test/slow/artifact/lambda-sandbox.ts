@@ -2,7 +2,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { FUNCTION_NAME_KEY } from '../../../core/wiring/template-keys';
+import { FUNCTION_NAME_KEY } from '../../../core/wiring/template-labels';
 import { packageRoot } from '../../../layers/locations';
 import { fromCondaForge } from '../../support/conda-forge';
 

@@ -1,5 +1,5 @@
 import { LIMITS } from '../../../core/contract/limits';
-import { ensureGuardAccount } from '../../../core/use-cases/guard-account';
+import { ensureGuardAccount } from '../../../core/guard/account';
 import { expectUsable, press, see, visit } from '../../support/browser';
 import { randomBytes } from '../../support/random-bytes';
 import { MARKER_NAME, marker, writeMarkerSignature } from '../../support/signatures';

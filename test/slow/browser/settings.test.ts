@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { DAY_MS } from '../../../core/domain/time';
-import { createKey, listKeys } from '../../../core/use-cases/manage-keys';
+import { createKey, listKeys } from '../../../core/accounts/manage-keys';
+import { DAY_MS } from '../../../core/time';
 import { expectUsable, press, see, visit } from '../../support/browser';
 import { callerOf, hashOf } from '../../support/caller';
 import { enter, MARKUP, page, service, useDashboard } from './fixture';

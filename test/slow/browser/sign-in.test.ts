@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { setDisabled } from '../../../core/use-cases/manage-accounts';
+import { setDisabled } from '../../../core/accounts/manage-accounts';
 import { expectUsable, press, see, visit } from '../../support/browser';
 import { loginLink, signInServices, tokenOf } from '../../support/dashboard';
 import { CLI } from '../../support/service';

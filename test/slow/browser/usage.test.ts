@@ -1,5 +1,5 @@
-import { datesOf, periodId, periodsAt } from '../../../core/domain/billing-periods';
-import { setPlan } from '../../../core/use-cases/manage-accounts';
+import { datesOf, periodId, periodsAt } from '../../../core/accounts/billing-periods';
+import { setPlan } from '../../../core/accounts/manage-accounts';
 import { chooseFiles, expectUsable, press, see, visit } from '../../support/browser';
 import { olderAccount, recordUsage } from '../../support/dashboard';
 import { cardOf, enter, page, service, useDashboard } from './fixture';

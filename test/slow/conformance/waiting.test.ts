@@ -1,5 +1,5 @@
 import { DeleteObjectCommand } from '@aws-sdk/client-s3';
-import { MANIFEST_KEY } from '../../../core/wiring/object-keys';
+import { MANIFEST_KEY } from '../../../core/wiring/bucket-layout';
 import { expectError, freshBytes, scansUsedBy } from '../../conformance/support/expectations';
 import { useLocalService } from '../../conformance/support/target';
 import { startWebServer } from '../../support/web-server';

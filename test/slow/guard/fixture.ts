@@ -19,7 +19,7 @@ import {
   PurgeQueueCommand,
   ReceiveMessageCommand,
 } from '@aws-sdk/client-sqs';
-import { createClients } from '../../../core/services/scan-services';
+import { createClients } from '../../../core/services';
 import { startMoto } from '../../support/moto';
 import { randomBytes } from '../../support/random-bytes';
 import { startService } from '../../support/service';

@@ -4,7 +4,7 @@ import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import { DeleteObjectCommand, GetObjectCommand, PutObjectCommand } from '@aws-sdk/client-s3';
 import { DeleteCommand } from '@aws-sdk/lib-dynamodb';
 import { GUARD_ACCOUNT_ID } from '../../../core/contract/guard';
-import { MANIFEST_KEY } from '../../../core/wiring/object-keys';
+import { MANIFEST_KEY } from '../../../core/wiring/bucket-layout';
 import { KEY_PREFIXES } from '../../../core/wiring/table-layout';
 import { canvas, prose } from '../../support/content-samples';
 import { startContentServices } from '../../support/content-services';

@@ -8,8 +8,8 @@ import {
   RestoreObjectCommand,
 } from '@aws-sdk/client-s3';
 import { LIMITS } from '../../../core/contract/limits';
-import { scanDetails } from '../../../core/domain/scan-details';
-import { DefinitionsStore } from '../../../core/services/definitions-store';
+import { DefinitionsStore } from '../../../core/definitions/store';
+import { scanDetails } from '../../../core/scans/details';
 import { MARKER_NAME, writeMarkerSignature } from '../../support/signatures';
 import { firstCalls, isWriteOf, storedKeys } from '../../support/stored-scans';
 import { waitFor } from '../../support/wait-for';

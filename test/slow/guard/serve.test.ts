@@ -8,7 +8,7 @@ import { EventBridge } from '@aws-sdk/client-eventbridge';
 import { S3 } from '@aws-sdk/client-s3';
 import { SQS } from '@aws-sdk/client-sqs';
 import { connectOperator } from '../../../cli/operator';
-import { authenticate } from '../../../core/use-cases/authenticate';
+import { authenticate } from '../../../core/accounts/authenticate';
 import { closeServer, listenOnLoopback } from '../../../local/loopback';
 import { callerOf } from '../../support/caller';
 import { eicar } from '../../support/eicar';

@@ -1,6 +1,6 @@
 import { buffer } from 'node:stream/consumers';
-import { createGuardedRequest } from '../../../core/services/guarded-http';
-import { DOWNLOAD_LIMITS, download } from '../../../lambdas/fetcher/download';
+import { createGuardedRequest } from '../../../core/aws/outbound-http';
+import { DOWNLOAD_LIMITS, download } from '../../../core/scans/url-download';
 import { startService } from '../../support/service';
 import { waitFor } from '../../support/wait-for';
 import { startWebServer } from '../../support/web-server';

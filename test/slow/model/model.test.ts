@@ -2,10 +2,10 @@
 import { lstatSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fetchIntoStack } from '../../../cli/model-actions';
+import { fetchIntoStack } from '../../../cli/model/actions';
 import { MB } from '../../../core/contract/limits';
-import { TEXT_MODEL } from '../../../core/model/make-set';
-import { downloadSource } from '../../../core/model/source-files';
+import { TEXT_MODEL } from '../../../core/text-model/make-set';
+import { downloadSource } from '../../../core/text-model/source-files';
 import { layerCacheDir } from '../../../layers/locations';
 import { cdkSynth } from '../../support/cdk-synth';
 import { fromCondaForge } from '../../support/conda-forge';

@@ -3,9 +3,9 @@ import { Key } from 'aws-cdk-lib/aws-kms';
 import { Bucket } from 'aws-cdk-lib/aws-s3';
 import * as z from 'zod';
 import { TAG_KEYS } from '../../../core/contract/guard';
-import { HOST_TOOLS_CONTEXT_KEY } from '../../../core/wiring/template-keys';
+import { HOST_TOOLS_CONTEXT_KEY } from '../../../core/wiring/template-labels';
 import { ScanService } from '../../../lib';
-import { newApp } from '../../infra/synthesize';
+import { newApp } from '../../lib/synthesize';
 import { arnOf, readRoles, resolveTemplate } from './roles';
 import { ACCOUNT, isAllowed } from './simulate';
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { FUNCTION_NAME_KEY } from '../../../core/wiring/template-keys';
+import { FUNCTION_NAME_KEY } from '../../../core/wiring/template-labels';
 import { DEFAULT_REGION as REGION, Template } from '../../../local/template';
 import { ACCOUNT, LEADING_KEYS } from './simulate';
 

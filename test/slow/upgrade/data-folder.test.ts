@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { verifyWebhook } from '../../../client';
-import { createAccountServices } from '../../../core/services/scan-services';
+import { createAccountServices } from '../../../core/services';
 import { startLocalService } from '../../../local/local-service';
 import { closeServer } from '../../../local/loopback';
 import { callerOf, hashOf } from '../../support/caller';

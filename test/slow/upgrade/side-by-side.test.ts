@@ -1,8 +1,8 @@
 // During a deploy, and after a rollback, the release's functions meet records that the current ones wrote.
 import { randomUUID } from 'node:crypto';
 import { GetCommand } from '@aws-sdk/lib-dynamodb';
-import { keyIdOf } from '../../../core/domain/api-keys';
-import { createKey, listKeys, revokeKey } from '../../../core/use-cases/manage-keys';
+import { keyIdOf } from '../../../core/accounts/keys';
+import { createKey, listKeys, revokeKey } from '../../../core/accounts/manage-keys';
 import { callerOf } from '../../support/caller';
 import { signedIn } from '../../support/dashboard';
 import { recordsAccount } from '../../support/scopes';

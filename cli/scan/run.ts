@@ -1,0 +1,92 @@
+import { setMaxListeners } from 'node:events';
+import pMap from 'p-map';
+import { ApiError, ConnectionError, Scangate } from '../../client';
+import { connectToService } from '../find-service';
+import { printable } from '../terminal';
+import type { ScanFlags } from './command';
+import { excluding } from './exclude';
+import { policyOf } from './policy-option';
+import { ProgressBar } from './progress-bar';
+import { type Outcome, ScanReport } from './report';
+import { findTargets, type Target } from './targets';
+
+const isFatal = (error: unknown): boolean =>
+  error instanceof ConnectionError || (error instanceof ApiError && [401, 429].includes(error.status));
+
+/** Every request has the same fields but for its URL, so any other 400 is about the flags. */
+const isAboutFlags = (error: unknown): boolean =>
+  error instanceof ApiError && error.status === 400 && !/^url |^The upload/.test(error.message);
+
+/** Returns the exit code. */
+export async function scanTargets(names: string[], flags: ScanFlags): Promise<number> {
+  const policy = policyOf(flags);
+  const { options } = await connectToService(flags);
+  const report = new ScanReport(flags.json === true, policy !== undefined);
+  const targets: Target[] = [];
+  for await (const found of findTargets(names, excluding(flags.exclude ?? []))) {
+    if (found === 'excluded') report.count(found);
+    else targets.push(found);
+  }
+  const bar = new ProgressBar(process.stderr, targets.length);
+
+  let warning: string | undefined;
+  const client = new Scangate({
+    ...options,
+    onWarning(sentence) {
+      warning = `WARNING: ${printable(sentence)}`;
+      bar.clear();
+      console.error(warning);
+    },
+  });
+
+  const interruption = new AbortController();
+  const { signal } = interruption;
+  setMaxListeners(0, signal);
+  // Ending this way removes a spooled copy of standard input.
+  process.once('SIGINT', () => interruption.abort(new Error('Interrupted')));
+  // Left alone, a closed pipe would be a stack trace and exit code 1, which means a finding.
+  process.stdout.on('error', () => interruption.abort(new Error('Standard output was closed')));
+
+  let fatalError: Error | undefined;
+  async function outcomeOf(target: Target): Promise<Outcome> {
+    if (!('scan' in target)) return 'error' in target ? { error: target.error } : { skipped: target.skipped };
+    if (fatalError) return { error: fatalError };
+    bar.draw();
+    try {
+      const result = await target.scan(client, {
+        policy,
+        scanTypes: flags.types,
+        filename: target.name === '-' ? flags.stdinFilename : undefined,
+        signal,
+        onProgress: ({ sentBytes, totalBytes }) =>
+          bar.update(target, totalBytes ? sentBytes / totalBytes : 1),
+      });
+      return result.decision ? { decided: { ...result, decision: result.decision } } : { result };
+    } catch (error) {
+      if (isAboutFlags(error)) interruption.abort(error);
+      if (signal.aborted || isFatal(error)) fatalError = error as Error;
+      return { error: error as Error };
+    }
+  }
+
+  await pMap(
+    targets,
+    async (target) => {
+      const outcome = await outcomeOf(target);
+      bar.clear();
+      if (!signal.aborted || 'result' in outcome || 'decided' in outcome) report.add(target.name, outcome);
+      else report.count('not scanned');
+      bar.end(target);
+    },
+    { concurrency: flags.jobs },
+  );
+  bar.clear();
+  // A read from a silent pipe would keep the process alive.
+  if (names.includes('-')) process.stdin.destroy();
+  if (isAboutFlags(signal.reason)) throw signal.reason;
+  const interrupted = signal.aborted ? `${printable(signal.reason.message)}: ` : '';
+  console.error(`\n${interrupted}${report.summary}`);
+  // Again, because the first has scrolled away by now.
+  if (warning && targets.length > 1) console.error(warning);
+  return report.exitCode;
+}

@@ -1,0 +1,57 @@
+import { isUtf8 } from 'node:buffer';
+import { createReadStream } from 'node:fs';
+import { readdir, stat } from 'node:fs/promises';
+import { sep } from 'node:path';
+import type { Scangate, ScanOptions, ScanResult } from '../../client';
+import type { IsExcluded } from './exclude';
+
+export type Target = { name: string } & (
+  | { scan(client: Scangate, options: ScanOptions): Promise<ScanResult> }
+  | { error: Error }
+  | { skipped: string }
+);
+
+type Found = Target | 'excluded';
+
+// Paths are bytes here, because a name that is not UTF-8 would not survive as a string.
+const fileAt = (path: Buffer): Target => ({
+  name: path.toString(),
+  scan: (client, options) => client.scan(isUtf8(path) ? path.toString() : createReadStream(path), options),
+});
+
+async function* filesIn(folder: Buffer, target: string, isExcluded: IsExcluded): AsyncGenerator<Found> {
+  const prefix = folder.toString().endsWith(sep) ? folder : Buffer.concat([folder, Buffer.from(sep)]);
+  const entries = await readdir(folder, { withFileTypes: true, encoding: 'buffer' }).catch(
+    (error: Error) => error,
+  );
+  if (entries instanceof Error) return yield { name: folder.toString(), error: entries };
+  for (const entry of entries) {
+    const path = Buffer.concat([prefix, entry.name]);
+    if (isExcluded({ target, path: path.toString(), isFolder: entry.isDirectory() })) yield 'excluded';
+    else if (entry.isDirectory()) yield* filesIn(path, target, isExcluded);
+    else if (entry.isFile()) yield fileAt(path);
+    // A link could lead out of the folder or round in a circle, and a pipe might never end.
+    else
+      yield {
+        name: path.toString(),
+        skipped: entry.isSymbolicLink() ? 'symbolic link' : 'not a regular file',
+      };
+  }
+}
+
+async function* filesAt(target: string, isExcluded: IsExcluded): AsyncGenerator<Found> {
+  const isFolder = (await stat(target).catch(() => undefined))?.isDirectory() === true;
+  if (isExcluded({ target, path: target, isFolder })) yield 'excluded';
+  else if (isFolder) yield* filesIn(Buffer.from(target), target, isExcluded);
+  else yield fileAt(Buffer.from(target));
+}
+
+export async function* findTargets(names: string[], isExcluded: IsExcluded): AsyncGenerator<Found> {
+  // Standard input can be read only once, and nothing should be paid for twice.
+  for (const name of new Set(names)) {
+    if (name === '-') yield { name, scan: (client, options) => client.scan(process.stdin, options) };
+    else if (/^https?:\/\//i.test(name))
+      yield { name, scan: (client, options) => client.scanUrl(name, options) };
+    else yield* filesAt(name, isExcluded);
+  }
+}

@@ -1,0 +1,28 @@
+import { ERRORS, Refusal } from '../contract/errors';
+import { API_KEY_PATTERN } from '../contract/vocabulary';
+import type { AccountServices } from '../services';
+import { type Caller, defaultKey, hasExpired } from './keys';
+import { sha256 } from './secrets';
+
+/** Undefined for a key that does not work. What grants it is read every time, so revocation is immediate. */
+async function findCaller(
+  { accounts, keys, clock }: AccountServices,
+  apiKey: string,
+): Promise<Caller | undefined> {
+  const hash = sha256(apiKey);
+  const pointer = await keys.readPointer(hash);
+  if (!pointer) return undefined;
+  const [account, named] = await Promise.all([
+    accounts.read(pointer.accountId),
+    pointer.named ? keys.readNamed(pointer.accountId) : [],
+  ]);
+  if (!account || account.disabled) return undefined;
+  const key = [defaultKey(account), ...named].find((candidate) => candidate?.hash === hash);
+  return key && !hasExpired(key, clock()) ? { account, scopes: key.scopes } : undefined;
+}
+
+export async function authenticate(services: AccountServices, apiKey: string | undefined): Promise<Caller> {
+  const caller = apiKey && API_KEY_PATTERN.test(apiKey) && (await findCaller(services, apiKey));
+  if (!caller) throw new Refusal(ERRORS.invalidApiKey);
+  return caller;
+}

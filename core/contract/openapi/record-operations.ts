@@ -1,0 +1,50 @@
+import * as z from 'zod';
+import { scanQuerySchema } from '../scan-list';
+import { errors, json, SCAN_ID, scoped } from './responses';
+import { schemaRef } from './schemas';
+
+function queryParameter(name: keyof typeof scanQuerySchema.shape) {
+  const { $schema, description, ...schema } = z.toJSONSchema(scanQuerySchema.shape[name]);
+  return { name, in: 'query', description, schema };
+}
+
+const BAD_QUERY = {
+  description: 'A message that names the parameter, and the cause.',
+  content: json(schemaRef('Error')),
+};
+
+export const ERASE_SCAN = {
+  operationId: 'eraseScan',
+  summary: 'Erase a scan, whatever its status',
+  description: 'Its record, names, metadata, owed webhooks and kept file go for good. Usage stays counted.',
+  parameters: [{ name: 'id', in: 'path', required: true, schema: SCAN_ID }],
+  ...scoped('erase', { 204: { description: 'Erased.' }, ...errors('scanNotFound') }),
+};
+
+export const SCANS = {
+  get: {
+    operationId: 'listScans',
+    summary: 'List scans, newest first',
+    description: 'A scan has to meet every filter. Follow `next_cursor` until it is null.',
+    parameters: scanQuerySchema.keyof().options.map(queryParameter),
+    ...scoped('list', {
+      200: { description: 'One page.', content: json(schemaRef('ScanList')) },
+      400: BAD_QUERY,
+      ...errors(),
+    }),
+  },
+  delete: {
+    operationId: 'eraseSubject',
+    summary: 'Erase every scan of a subject',
+    description: 'It covers the scans that have been submitted so far.',
+    parameters: [{ ...queryParameter('subject'), required: true }],
+    ...scoped('erase', {
+      202: {
+        description: 'They are erased within five minutes.',
+        content: json(schemaRef('ErasureReceipt')),
+      },
+      400: BAD_QUERY,
+      ...errors(),
+    }),
+  },
+};

@@ -1,0 +1,78 @@
+import * as z from 'zod';
+import { detailsSchema, historyEntrySchema } from '../details';
+import { errorBodySchema } from '../errors';
+import * as findings from '../findings';
+import * as policy from '../policy';
+import { scanFormSchema, scanRequestSchema } from '../requests';
+import * as responses from '../responses';
+import { erasureReceiptSchema, listedScanSchema, scanListSchema } from '../scan-list';
+import { textCheckSchema, textRequestSchema } from '../text';
+
+const SCHEMAS = {
+  ScanRequest: [scanRequestSchema, 'Starts a presigned upload, or with `url` a download.'],
+  ScanForm: [scanFormSchema, 'A direct upload.'],
+  Scan: [responses.scanSchema, 'A scan as it stands. Only the verdict `clean` means that nothing was found.'],
+  UnfinishedScan: [responses.unfinishedScanSchema, 'Not ended yet: ask again in 2 to 3 seconds.'],
+  JudgedScan: [responses.judgedScanSchema, 'Ended with a result. `text` is there if text was analysed.'],
+  UncheckedScan: [responses.uncheckedScanSchema, 'The file arrived, but could not be inspected.'],
+  FailedScan: [responses.failedScanSchema, 'No usable file arrived, or the service itself failed.'],
+  PresignedScan: [responses.presignedScanSchema, 'PUT the raw bytes to `upload_url`, with a Content-Length.'],
+  ScanReceipt: [responses.scanReceiptSchema, 'An accepted scan. It never carries the result.'],
+  TextRequest: [textRequestSchema, 'A text to check.'],
+  TextCheck: [textCheckSchema, 'What was found in a text. Nothing of it is stored.'],
+  ScanList: [scanListSchema, "One page of an account's scans."],
+  ListedScan: [listedScanSchema, "A scan's identity and outcome. A member that does not apply is null."],
+  ErasureReceipt: [erasureReceiptSchema, 'The erasure has been stored, and will be carried out.'],
+  VirusResult: [
+    findings.virusResultSchema,
+    'Malware. Also has its clean shape when the analysis was skipped.',
+  ],
+  NsfwResult: [
+    findings.nsfwResultSchema,
+    'Image content. Also has its clean shape when the analysis was skipped.',
+  ],
+  TextResult: [findings.textResultSchema, 'Text content. Only toxicity makes `clean` false.'],
+  Details: [detailsSchema, 'What was analysed, what was skipped, and why. Needs `?include=details`.'],
+  HistoryEntry: [historyEntrySchema, 'The end of a scan, or a later change of its result.'],
+  Finding: [findings.findingSchema, 'Something that was found, and the part that holds it.'],
+  Trait: [findings.traitSchema, 'What the file or a part is or holds. It changes no verdict.'],
+  Gap: [findings.gapSchema, 'A part that an analysis should have looked at, and did not.'],
+  Path: [
+    findings.pathSchema,
+    "Names of parts from the outside in; `[]` is the file itself. They are the uploader's text, shortened if long.",
+  ],
+  FindingKind: [findings.findingKindSchema, 'What was found. `pii` and `secret` change no verdict.'],
+  TraitName: [findings.traitNameSchema, 'What a policy can refuse in a file that is not malware.'],
+  GapReason: [findings.gapReasonSchema, 'Why a part was not checked.'],
+  AnalysisName: [findings.analysisNameSchema, 'Malware, images or text.'],
+  PiiType: [findings.piiTypeSchema, 'The known types of personal data. Amazon Comprehend may add others.'],
+  SecretType: [findings.secretTypeSchema, 'The names of findings of the kind `secret`.'],
+  Policy: [policy.policySchema, 'What to do about what is found. It never changes a verdict.'],
+  Condition: [findings.conditionSchema, 'A kind, or `kind:name`, which wins over its kind.'],
+  Decision: [policy.decisionSchema, "What the scan's policy says about the file. Absent without a policy."],
+  Action: [policy.actionSchema, 'The strictest action among the reasons.'],
+  DecisionReason: [policy.reasonSchema, 'Why a file is blocked or needs review.'],
+  Usage: [responses.usageSchema, 'The current period. `scans_used` includes overage.'],
+  ScanCompleteEvent: [responses.scanCompleteEventSchema, 'A scan has ended.'],
+  VerdictUpdatedEvent: [responses.verdictUpdatedEventSchema, 'Replaces the earlier result of this scan.'],
+  Error: [errorBodySchema, 'Why the request was refused.'],
+} as const;
+
+export type SchemaName = keyof typeof SCHEMAS;
+
+const pointerTo = (name: string): string => `#/components/schemas/${name}`;
+
+export const schemaRef = (name: SchemaName) => ({ $ref: pointerTo(name) });
+
+export function componentSchemas(): Record<string, object> {
+  const ids = z.registry<{ id: string }>();
+  for (const [id, [schema]] of Object.entries(SCHEMAS)) ids.add(schema, { id });
+  // As input, a request allows unknown fields, which the API ignores; the strict responses do not.
+  const { schemas } = z.toJSONSchema(ids, { uri: pointerTo, io: 'input' });
+  return Object.fromEntries(
+    Object.entries(SCHEMAS).map(([name, [, description]]) => {
+      const { $schema, $id, ...schema } = schemas[name] ?? {};
+      return [name, { description, ...schema }];
+    }),
+  );
+}

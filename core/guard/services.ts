@@ -1,0 +1,27 @@
+import { Table } from '../aws/table';
+import type { NamedPolicies } from '../policy/named';
+import { type Clients, createScanServices, type ScanServices } from '../services';
+import type { Environment, guardEnvironment } from '../wiring/environment';
+import type { Guard } from '../wiring/guards';
+import { GuardedObjects } from './bucket';
+import { ObjectClaimStore } from './claim-store';
+
+export interface GuardServices extends ScanServices {
+  guards: Guard[];
+  policies: NamedPolicies;
+  objects: GuardedObjects;
+  claims: ObjectClaimStore;
+}
+
+export function createGuardServices(
+  env: Omit<Environment<typeof guardEnvironment>, 'ACCOUNTS_TABLE'>,
+  clients: Clients,
+): GuardServices {
+  return {
+    ...createScanServices(env, clients),
+    guards: env.GUARDS,
+    policies: env.POLICIES,
+    objects: new GuardedObjects(clients.s3),
+    claims: new ObjectClaimStore(new Table(clients.dynamo, env.SCANS_TABLE)),
+  };
+}

@@ -1,0 +1,118 @@
+import type { Analyses } from '../report/analysis';
+import { type Ending, finishScan } from '../scans/finish';
+import { isErased, type ScanRecord } from '../scans/record';
+import type { ScanServices } from '../services';
+import { type CacheEntry, type FreshResults, newCacheEntry, remember, retain } from './cache-entry';
+import { definitionsVersionOf } from './detection';
+import { firstHistory } from './history';
+import { revisedResult } from './revision';
+
+/** `fresh` are those of the analyses that an engine has just made. With none, the scan is a cache hit. */
+export interface Inspection extends FreshResults {
+  hash: string;
+  analyses: Analyses;
+  /** The file's entry as it was read before the engines ran. */
+  known: CacheEntry | undefined;
+}
+
+/** What has been stored for the scan so far. */
+interface Groundwork {
+  linkedAt: number;
+  hasBytes: boolean;
+  /** For a cache hit that counts on another scan's copy: stores its own, and says whether it did. */
+  storeCopy?(): Promise<boolean>;
+}
+
+/**
+ * Comes before the last look at the file's entry: a revision then either shows in that entry or finds the link.
+ * Returns the time from which the scan hears of revisions, and its file is kept.
+ */
+export async function linkScan(
+  { cache, retention, clock }: ScanServices,
+  { id, accountId }: ScanRecord,
+  hash: string,
+): Promise<number> {
+  const now = clock();
+  await cache.link({ accountId, hash }, id, {
+    until: now + retention.fileMs,
+    expiresAt: now + retention.resultMs,
+  });
+  return now;
+}
+
+export function cacheAnalyses(
+  { cache, retention, clock }: ScanServices,
+  { accountId }: ScanRecord,
+  inspection: Inspection,
+  alsoChange: (file: CacheEntry) => CacheEntry = (file) => file,
+): Promise<CacheEntry> {
+  const { hash, known } = inspection;
+  const now = clock();
+  const expiresAt = now + Math.max(retention.resultMs, retention.fileMs);
+  return cache.changeFrom({ accountId, hash }, known, (current) => {
+    const file = current ?? newCacheEntry({ accountId, hash }, expiresAt);
+    const changed = alsoChange(remember(file, inspection, now));
+    return changed === current ? current : { ...changed, expiresAt };
+  });
+}
+
+/** A guarded object is its own kept copy. Rescanning the old ones that a backfill finds would triple its cost. */
+const canBeRescanned = ({ object }: ScanRecord, hasBytes: boolean, recentSince: number): boolean =>
+  object ? !object.isBackfill || (object.modifiedAt ?? 0) > recentSince : hasBytes;
+
+/** Ends a scan whose bytes have been judged, by the engines or from the cache. */
+export async function recordReport(
+  services: ScanServices,
+  scan: ScanRecord,
+  inspection: Inspection,
+  { linkedAt, hasBytes, storeCopy, isOurs }: Groundwork & Pick<Ending, 'isOurs'>,
+): Promise<ScanRecord> {
+  const { cache, retention, clock } = services;
+  const { hash, outline, analyses, fresh } = inspection;
+  const identity = { accountId: scan.accountId, hash };
+
+  const judgedUnder = definitionsVersionOf(analyses.virus);
+  let earlierCopy: CacheEntry['retained'];
+  const file = await cacheAnalyses(services, scan, inspection, (cached) => {
+    earlierCopy = cached.retained?.scanId === scan.id ? undefined : cached.retained;
+    return judgedUnder && canBeRescanned(scan, hasBytes, linkedAt - retention.fileMs) && retention.fileMs > 0
+      ? retain(cached, { scanId: scan.id, judgedUnder }, retention.fileMs, linkedAt)
+      : cached;
+  });
+
+  // An erasure has taken that copy meanwhile.
+  if (storeCopy && !file.retained)
+    return recordReport(
+      services,
+      scan,
+      { ...inspection, known: file },
+      { linkedAt, hasBytes: await storeCopy(), isOurs },
+    );
+
+  const cached = !Object.values(fresh).some(Boolean);
+  const result = {
+    completedAt: clock(),
+    fileHash: hash,
+    ...outline,
+    cached,
+    analyses,
+    dismissed: [],
+  };
+  const keepFileUntil = file.retained?.scanId === scan.id ? file.retained.until : undefined;
+  const revised = revisedResult(result, file);
+  const history = firstHistory(revised, file);
+  const ended = await finishScan(services, scan, {
+    result: revised,
+    history,
+    keepFileUntil,
+    hasBytes,
+    isOurs,
+  });
+  // Its bytes are gone, and must not stand in for the copy that other scans share.
+  if (isErased(ended) && keepFileUntil !== undefined) {
+    await cache.change(identity, (current) =>
+      current?.retained?.scanId === scan.id ? { ...current, retained: earlierCopy } : current,
+    );
+  }
+  return ended;
+}

@@ -1,0 +1,77 @@
+import type { PaidAnswers, Report, Wanted } from '../../inspect';
+import type { Manifest } from '../definitions/manifest';
+import { failed, type VirusAnalysis } from '../report/analysis';
+import { requestedConditions } from '../report/on-request';
+import { allAnalyses, type CacheEntry, type FileIdentity, settledAnalyses } from '../results/cache-entry';
+import { forRequest } from '../results/findings';
+import type { Inspection } from '../results/record-report';
+import type { ScanRecord } from '../scans/record';
+import { DAY_MS } from '../time';
+import type { LocalCopy } from './local-copy';
+import type { ScannerServices } from './services';
+
+const NO_DEFINITIONS: VirusAnalysis = {
+  ...failed('virus', 'engine_unavailable', 'clamav'),
+  notes: [
+    'There are no malware definitions, or they are too old. The operator can run `scangate definitions status`.',
+  ],
+};
+
+function paidAnswers({ cache, clock }: ScannerServices, identity: FileIdentity): PaidAnswers {
+  return {
+    read: (callKey) => cache.readPaidAnswer(identity, callKey),
+    write: (callKey, answer) => cache.writePaidAnswer(identity, callKey, answer, clock() + DAY_MS),
+  };
+}
+
+/** Marks the malware result with the version of the readers and tools that made it. */
+export async function runEngines(
+  services: ScannerServices,
+  copy: LocalCopy,
+  wanted: Wanted,
+): Promise<Report> {
+  const { virus, ...report } = await services.inspector.inspect(copy, wanted);
+  const { engineVersion } = services.engineKeys;
+  return { ...report, virus: virus?.status === 'done' ? { ...virus, engineVersion } : virus };
+}
+
+/** Runs the engines whose answer is not cached. */
+export async function inspectFile(
+  services: ScannerServices,
+  { accountId, scanTypes, policy }: ScanRecord,
+  copy: LocalCopy,
+  manifest: Manifest | undefined,
+  known: CacheEntry | undefined,
+): Promise<Inspection> {
+  const { hash } = copy;
+  const keys = { definitionsVersion: manifest?.version, ...services.engineKeys };
+  const requested = requestedConditions(policy);
+  const settled = settledAnalyses(known, { scanTypes, requested }, keys);
+  const cached = allAnalyses(settled);
+  if (cached && known?.outline)
+    return { hash, outline: known.outline.value, traitGaps: [], analyses: cached, fresh: {}, keys, known };
+
+  const {
+    nsfw,
+    text,
+    virus: scanned,
+    traitGaps,
+    ...outline
+  } = await runEngines(services, copy, {
+    virus: !settled.virus && manifest ? services.definitions.setOf(manifest) : undefined,
+    nsfw: !settled.nsfw,
+    text: !settled.text,
+    requested,
+    paid: paidAnswers(services, { accountId, hash }),
+  });
+  const virus = settled.virus ? undefined : (scanned ?? NO_DEFINITIONS);
+  const analyses = allAnalyses({
+    virus: settled.virus ?? virus,
+    nsfw: settled.nsfw ?? nsfw,
+    text: settled.text ?? (text && forRequest(text, requested)),
+  });
+  if (!analyses) throw new Error('An engine left out an analysis that it was asked for');
+  // A cached malware result has no gap for traits that this reading missed, so it keeps the outline that it came with.
+  const whole = settled.virus && known?.outline?.key === keys.engineVersion ? known.outline.value : outline;
+  return { hash, outline: whole, traitGaps, analyses, fresh: { virus, nsfw, text }, keys, known };
+}

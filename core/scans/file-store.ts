@@ -1,0 +1,103 @@
+import { once } from 'node:events';
+import { createReadStream } from 'node:fs';
+import {
+  DeleteObjectCommand,
+  GetObjectCommand,
+  HeadObjectCommand,
+  NoSuchKey,
+  NotFound,
+  PutObjectCommand,
+  type S3Client,
+} from '@aws-sdk/client-s3';
+import { sha256 } from '../accounts/secrets';
+import { saveBody } from '../aws/save-body';
+import { KB } from '../contract/limits';
+import { fileKey, uploadKey } from '../wiring/bucket-layout';
+
+export interface Upload {
+  sizeBytes: number;
+  etag: string | undefined;
+}
+
+export interface FileSource {
+  scanId: string;
+  upload?: Upload;
+}
+
+export class FileStore {
+  constructor(
+    readonly s3: S3Client,
+    readonly bucket: string,
+  ) {}
+
+  /** `hash` is the bytes' SHA-256. The signature covers it and S3 checks it, so the SDK need not hash them again. */
+  async put(scanId: string, bytes: Uint8Array, hash = sha256(bytes)): Promise<void> {
+    const request = new PutObjectCommand({ Bucket: this.bucket, Key: fileKey(scanId), Body: bytes });
+    request.middlewareStack.add(
+      (next) => (call) => {
+        (call.request as { headers: Record<string, string> }).headers['x-amz-content-sha256'] = hash;
+        return next(call);
+      },
+      { step: 'build' },
+    );
+    await this.s3.send(request);
+  }
+
+  /** What has been PUT to the scan's `upload_url`, if anything. */
+  async findUpload(scanId: string): Promise<Upload | undefined> {
+    try {
+      const head = await this.s3.send(new HeadObjectCommand({ Bucket: this.bucket, Key: uploadKey(scanId) }));
+      return { sizeBytes: head.ContentLength ?? 0, etag: head.ETag };
+    } catch (error) {
+      if (error instanceof NotFound) return undefined;
+      throw error;
+    }
+  }
+
+  /** The SDK cannot repeat a stream, so it is the caller who tries again. */
+  async putFromDisk(
+    scanId: string,
+    { path, sizeBytes, hash }: { path: string; sizeBytes: number; hash: string },
+    signal: AbortSignal,
+  ): Promise<void> {
+    // The default chunks take three times the processor time.
+    const Body = createReadStream(path, { highWaterMark: 256 * KB });
+    const request = new PutObjectCommand({
+      Bucket: this.bucket,
+      Key: fileKey(scanId),
+      Body,
+      ContentLength: sizeBytes,
+      ChecksumSHA256: Buffer.from(hash, 'hex').toString('base64'),
+    });
+    const unreadable = once(Body, 'error').then(([error]) => Promise.reject(error));
+    await Promise.race([this.s3.send(request, { abortSignal: signal }), unreadable]).finally(() =>
+      Body.destroy(),
+    );
+  }
+
+  /**
+   * Streams a scan's bytes to disk, hashing them on the way. Undefined if they are gone.
+   * Given an upload, it reads that instead, and fails if it has been replaced since it was measured.
+   */
+  async download(
+    { scanId, upload }: FileSource,
+    path: string,
+    signal: AbortSignal,
+  ): Promise<{ hash: string; sizeBytes: number } | undefined> {
+    const Key = upload ? uploadKey(scanId) : fileKey(scanId);
+    const request = new GetObjectCommand({ Bucket: this.bucket, Key, IfMatch: upload?.etag });
+    const object = await this.s3.send(request, { abortSignal: signal }).catch((error: unknown) => {
+      // A scanner may not list the bucket, so S3 denies it what is missing.
+      if (!(error instanceof NoSuchKey) && (error as Error).name !== 'AccessDenied') throw error;
+    });
+    return object ? saveBody(object, path, signal) : undefined;
+  }
+
+  async deleteFile(scanId: string): Promise<void> {
+    await this.s3.send(new DeleteObjectCommand({ Bucket: this.bucket, Key: fileKey(scanId) }));
+  }
+
+  async deleteUpload(scanId: string): Promise<void> {
+    await this.s3.send(new DeleteObjectCommand({ Bucket: this.bucket, Key: uploadKey(scanId) }));
+  }
+}
