@@ -10,12 +10,14 @@ const RULES = {
   definitions: 'manifest',
   erasure: 'tombstone',
   guard: 'backfill/record bucket-policy events guardduty object states tags threat-tag',
-  policy: 'decision file-types findable-conditions parse pii-wording rules suggestions type-spellings wording',
-  results: 'cache-entry detection engine-versions findings history overrides rescan-states revision traits verdict',
+  policy:
+    'decision file-types findable-conditions parse pii-wording rules suggestions type-spellings wording',
+  results:
+    'cache-entry detection engine-versions findings history overrides rescan-states revision traits verdict',
   scans: 'details json record source states',
   search: 'filters flags listed-scan',
   'text-checks': 'answer',
-  upgrade: 'analyses cache-entry link manifest object-claim scan',
+  upgrade: 'analyses cache-entry history link manifest object-claim scan',
   webhooks: 'events',
 };
 
@@ -71,7 +73,11 @@ module.exports = {
     only('local', { path: '^local/' }, ['local/', 'core/', 'inspect/', 'lib/', 'layers/']),
     only('cli', { path: '^cli/' }, ['cli/', 'client/', 'local/', 'core/', 'inspect/', 'layers/']),
     only('bin', { path: '^bin/' }, ['lib/', 'cli/']),
-    never('no-aws-for-callers', { path: ['^client/', BROWSER] }, { path: 'node_modules/(@aws|@smithy|aws-cdk)' }),
+    never(
+      'no-aws-for-callers',
+      { path: ['^client/', BROWSER] },
+      { path: 'node_modules/(@aws|@smithy|aws-cdk)' },
+    ),
     never('cdk-in-lib-only', { path: '^(core|inspect|lambdas)/' }, { path: 'node_modules/aws-cdk' }),
   ],
   options: {

@@ -1,3 +1,5 @@
+const { availableParallelism, totalmem } = require('node:os');
+
 // Dependencies that ship only as ES modules, which jest has to compile before it can load them.
 const esmOnly = [
   'p-map',
@@ -32,5 +34,6 @@ module.exports = {
   setupFiles: ['<rootDir>/test/support/offline-environment.ts'],
   testSequencer: '<rootDir>/test/support/long-first.js',
   testTimeout: 120_000,
-  maxWorkers: 2,
+  // A suite that starts the service takes up to 2 GB.
+  maxWorkers: Math.max(1, Math.min(availableParallelism(), Math.floor(totalmem() / 2 ** 31))),
 };

@@ -1,8 +1,14 @@
 import { type ClientOptions, ConnectionError, Scangate } from '../client';
 import type { Usage } from '../core/contract/responses';
 import { DataFolder } from '../local/data-folder';
-import type { ClientFlags } from './scan/command';
 import { printRecord } from './terminal';
+
+export interface ClientFlags {
+  url?: string;
+  key?: string;
+  dataDir: string;
+  json?: boolean;
+}
 
 /** The local key goes only to the local service. */
 function findService({ url, key, dataDir }: ClientFlags): ClientOptions {

@@ -170,7 +170,7 @@ export class Scangate {
   async #earlierScanOf(file: Blob, scanId: string, options: CallOptions): Promise<ScanState> {
     const scan = await this.#poll(scanId, options);
     if ('file_hash' in scan && scan.file_hash !== (await hashOf(file)))
-      throw new ApiError(422, 'This Idempotency-Key was used with another file');
+      throw new ApiError(422, 'This Idempotency-Key was used with another file', 'idempotency_mismatch');
     return scan;
   }
 

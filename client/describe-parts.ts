@@ -1,23 +1,10 @@
 // The words that the command line and the dashboard use for parts and gaps.
+
 import type { ScanDetails } from '../core/contract/details';
+import { UNCHECKED_BECAUSE } from '../core/contract/reason-words';
 import type { AnalysisName, GapReason } from '../core/contract/vocabulary';
 
 export const SUBJECTS: Record<AnalysisName, string> = { virus: 'malware', nsfw: 'images', text: 'text' };
-
-/** Each follows the name of a part. */
-const CAUSES: Record<GapReason, string> = {
-  encrypted: 'is locked by a password or key',
-  limit_exceeded: 'is past a limit on depth, size, members or time',
-  corrupt_archive: 'is damaged or cut short',
-  unsupported_archive: 'is packed in a way that cannot be opened',
-  unreadable: 'could not be decoded',
-  engine_unavailable: 'was missed when a scan engine failed',
-  too_large: 'is too large',
-  unsupported_format: 'is in a format that is not read',
-  no_text_layer: 'has a page with no text layer',
-  unsupported_language: 'is in a language that is not read',
-  budget: 'was not finished within the time or pages allowed',
-};
 
 export const PATH_SEPARATOR = ' › ';
 
@@ -27,7 +14,7 @@ export interface UncheckedPart {
   reason: GapReason;
   /** Such as "images or text". */
   missedFor: string;
-  /** Such as "is too large". */
+  /** Such as "it is too large". */
   cause: string;
 }
 
@@ -46,6 +33,6 @@ export function uncheckedParts(gaps: ScanDetails['gaps'] | undefined): Unchecked
   return groupBy(gaps ?? [], ({ path, reason }) => [path, reason]).map((group) => {
     const [{ path, reason }] = group;
     const missedFor = either.format(new Set(group.map(({ analysis }) => SUBJECTS[analysis] ?? analysis)));
-    return { path, reason, missedFor, cause: CAUSES[reason] ?? `has the gap ${reason}` };
+    return { path, reason, missedFor, cause: UNCHECKED_BECAUSE[reason] ?? `of the gap ${reason}` };
   });
 }

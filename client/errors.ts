@@ -1,4 +1,5 @@
 import type { ScanDetails } from '../core/contract/details';
+import type { ErrorCode } from '../core/contract/errors';
 import type { Gap } from '../core/contract/findings';
 import type { Decision } from '../core/contract/policy';
 import type { FailureReason } from '../core/contract/vocabulary';
@@ -17,6 +18,8 @@ export class ApiError extends ScangateError {
   constructor(
     readonly status: number,
     message: string,
+    /** Such as `key_expired`. Null if the answer was not the API's. */
+    readonly code: ErrorCode | null = null,
   ) {
     super(message);
   }

@@ -1,5 +1,6 @@
 export { CONDITIONS } from '../core/contract/conditions';
 export type { HistoryEntry, ScanDetails, ScanSource, WebhookEventState } from '../core/contract/details';
+export type { ErrorCode } from '../core/contract/errors';
 export type { Finding, Gap, PiiEntity, Trait } from '../core/contract/findings';
 export type { Action, Condition, Decision, DecisionReason, Policy } from '../core/contract/policy';
 export type { Usage } from '../core/contract/responses';

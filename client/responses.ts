@@ -1,3 +1,4 @@
+import type { ErrorCode } from '../core/contract/errors';
 import { HEADERS } from '../core/contract/headers';
 import { type FailureReason, SCAN_STATUSES, VERDICTS } from '../core/contract/vocabulary';
 import { ApiError, ScanFailedError, ScangateError } from './errors';
@@ -20,7 +21,8 @@ export function parseBody<Body>(response: HttpResponse, isExpected: (body: Body)
     throw new ScanFailedError(headers.get(HEADERS.scanId) ?? '', reason);
   }
   const body = tryParseJson(text);
-  if (status !== 200 && typeof body?.error === 'string') throw new ApiError(status, body.error);
+  if (status !== 200 && typeof body?.error === 'string')
+    throw new ApiError(status, body.error, headers.get(HEADERS.error) as ErrorCode | null);
   if (status === 200 && body && isExpected(body)) return body;
   throw new ApiError(status, `An answer with status ${status} is not Scangate's. Check the base URL.`);
 }
@@ -51,12 +53,10 @@ export function requireResult(scan: ScanState): ScanResult {
   throw new ScanFailedError(scan_id, reason, details.cause, details, decisionOf(scan));
 }
 
-/** For a scan that has ended. Release 0.1.0 ignores a policy without a word. */
+/** For a scan that has ended. */
 export function requireDecision(scan: ScanState): DecidedScan {
   if (decisionOf(scan)) return scan as DecidedScan;
-  const error = new ScangateError(
-    'The scan has no decision: it had no policy, or the service is too old for one',
-  );
+  const error = new ScangateError('The scan has no decision: it had no policy');
   error.scanId = scan.scan_id;
   throw error;
 }

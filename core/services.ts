@@ -9,7 +9,7 @@ import { FileStore } from './scans/file-store';
 import { Queues } from './scans/queues';
 import { ScanStore } from './scans/store';
 import { type Clock, DAY_MS, HOUR_MS } from './time';
-import { OldScans } from './upgrade/migration-store';
+import { MigrationStore } from './upgrade/migration-store';
 import type { Environment, scanEnvironment } from './wiring/environment';
 
 export interface ScanServices {
@@ -17,7 +17,7 @@ export interface ScanServices {
   scans: ScanStore;
   cache: CacheStore;
   erasures: ErasureStore;
-  oldScans: OldScans;
+  migration: MigrationStore;
   files: FileStore;
   queues: Queues;
   retention: { fileMs: number; resultMs: number };
@@ -46,7 +46,7 @@ export function createScanServices(
     scans: new ScanStore(table),
     cache: new CacheStore(table),
     erasures: new ErasureStore(table),
-    oldScans: new OldScans(table),
+    migration: new MigrationStore(table),
     files: new FileStore(s3, env.FILES_BUCKET),
     queues: new Queues(sqs, {
       direct: env.DIRECT_QUEUE_URL,

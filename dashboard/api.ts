@@ -1,4 +1,5 @@
 import { PAGE_HEADER } from '../core/contract/dashboard';
+import type { ErrorCode } from '../core/contract/errors';
 import { HEADERS } from '../core/contract/headers';
 import { LIMITS } from '../core/contract/limits';
 import type { Scan } from '../core/contract/responses';
@@ -15,6 +16,7 @@ export class RequestError extends Error {
     message: string,
     readonly status = 0,
     readonly body?: unknown,
+    readonly code?: ErrorCode,
   ) {
     super(message);
   }
@@ -23,9 +25,8 @@ export class RequestError extends Error {
     return this.status === 0 || this.status >= 500 || (this.status === 429 && !this.isOverQuota);
   }
 
-  /** The gateway answers 429 too, when it throttles. */
   get isOverQuota(): boolean {
-    return this.status === 429 && this.message.includes('quota');
+    return this.code === 'quota_exceeded';
   }
 }
 
@@ -69,10 +70,12 @@ export function sendXhr(
   });
 }
 
-function errorOf({ status, responseText }: XMLHttpRequest): RequestError {
+function errorOf(response: XMLHttpRequest): RequestError {
+  const { status, responseText } = response;
+  const code = response.getResponseHeader(HEADERS.error) as ErrorCode;
   try {
     const body = JSON.parse(responseText);
-    return new RequestError(plainRefusal(body.error.toString()), status, body);
+    return new RequestError(plainRefusal(code, body.error.toString()), status, body, code);
   } catch {
     return new RequestError(`The service answered with HTTP ${status}`, status);
   }

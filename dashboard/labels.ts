@@ -1,5 +1,5 @@
 import type { Action } from '../core/contract/conditions';
-import { LIMITS } from '../core/contract/limits';
+import { UNCHECKED_BECAUSE } from '../core/contract/reason-words';
 import type {
   FailureReason,
   FindingKind,
@@ -9,7 +9,6 @@ import type {
   TraitName,
   Verdict,
 } from '../core/contract/vocabulary';
-import { size } from './format';
 
 export type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'plain';
 /** A verdict or a status. `clean` is kept for a file that had a malware check, and no gap in any check. */
@@ -76,27 +75,12 @@ export const FINDING_LABELS: Record<FindingKind, string> = {
   secret: 'Secret',
 };
 
-export const REASONS: Record<FailureReason | SkipReason | GapReason, string> = {
-  encrypted: 'The file, or a part of it, is protected by a password.',
-  limit_exceeded: 'The file is too deeply nested, too large unpacked, or took too long to scan.',
-  corrupt_archive: 'The archive is damaged or cut short.',
-  unsupported_archive: 'The archive is in a format that cannot be opened.',
-  unreadable: 'The content could not be decoded.',
-  engine_unavailable: 'A scan engine failed or timed out. Try the file again.',
-  access_denied: 'The scanner may not read the object, or may not use its KMS key.',
-  customer_key: 'The object is encrypted with a key that only its uploader has.',
-  archived: 'The object is in archive storage. It is scanned when it is restored.',
-  file_too_large: `The file is over the limit: ${size(LIMITS.fileBytes)}, or ${size(LIMITS.objectBytes)} in a guarded bucket.`,
-  upload_expired: 'No file was uploaded within an hour.',
-  download_failed: 'The file could not be downloaded.',
-  internal_error: 'The service failed. Try the file again.',
-  not_selected: 'This check was not selected.',
-  engine_off: 'The operator has turned this check off.',
-  not_applicable: 'It does not apply to this kind of file.',
-  too_large: `A text or document is read up to ${size(LIMITS.textBytes)}.`,
-  inside_archive: 'When this scan was made, files inside an archive were checked for malware only.',
-  unsupported_format: 'This format is not read for content.',
-  no_text_layer: 'The text is in a picture, and was not read.',
-  unsupported_language: 'The text is in a language that is not read.',
-  budget: 'The time or the pages allowed for one file ran out.',
+const SKIPPED_BECAUSE = {
+  not_selected: 'it was not selected',
+  engine_off: 'the operator has turned it off',
+  not_applicable: 'it does not apply to this kind of file',
+  inside_archive: 'at the time, files inside an archive were checked for malware only',
 };
+
+export const whyUnchecked = (reason: FailureReason | SkipReason | GapReason): string =>
+  `Not checked, because ${{ ...SKIPPED_BECAUSE, ...UNCHECKED_BECAUSE }[reason]}.`;

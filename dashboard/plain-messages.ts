@@ -1,37 +1,26 @@
-// The API words its messages for programmers, who match on them. These are the words for the page's own controls.
+// The API words its messages for programmers. These are the words for the page's own controls.
+import type { ErrorCode } from '../core/contract/errors';
 
-const REFUSALS: [RegExp, string][] = [
-  [/^webhook_url /, 'The webhook URL '],
-  [/^url /, 'The URL '],
-  [/^subject /, 'The subject '],
-  [/^filename /, 'The file name '],
-  [/^since must not be after until$/, 'The From date must not be after the To date'],
-  [/^cursor .*/s, 'This link to a page of the list is incomplete, or no longer works'],
-  [/^A request with this Idempotency-Key .*/, 'The earlier try is still being accepted. Retry in a moment'],
-  [/^This Idempotency-Key .*/, 'The file has changed since the earlier try'],
-  [/ a webhook_url$/, ' a webhook URL'],
-  [/^Invalid policy (".*?"): /s, 'The policy $1 cannot be used with these options: '],
-  [/scan_types must include "virus".*/, 'a policy needs the malware check. Turn it on under Options.'],
-  [
-    /\w+ has (".*?"), which nothing could find: scan_types .*/,
-    'it looks for $1, which needs the content checks. Turn them on under Options.',
-  ],
-];
+const MESSAGES: Partial<Record<ErrorCode, string>> = {
+  invalid_time_range: 'The From date must not be after the To date',
+  invalid_cursor: 'This link to a page of the list is incomplete, or no longer works',
+  idempotency_in_progress: 'The earlier try is still being accepted. Retry in a moment',
+  idempotency_mismatch: 'The file has changed since the earlier try',
+  no_webhook: 'This scan was submitted without a webhook URL',
+  policy_needs_virus_scan: 'A policy needs the malware check. Turn it on under Options',
+  policy_needs_content_scan: 'This policy needs the content checks. Turn them on under Options',
+};
 
-export const plainRefusal = (message: string): string =>
-  REFUSALS.reduce((text, [pattern, words]) => text.replace(pattern, words), message);
+/** These errors begin with the name of their field. */
+const FIELDS: Partial<Record<ErrorCode, string>> = {
+  invalid_webhook_url: 'The webhook URL',
+  invalid_url: 'The URL',
+  invalid_subject: 'The subject',
+  invalid_filename: 'The file name',
+};
 
-const UNWORDED_CAUSES: [RegExp, string][] = [
-  [
-    /^The request failed \((EHOSTUNREACH|ENETUNREACH|EHOSTDOWN|EADDRNOTAVAIL)\)$/,
-    'The server could not be reached',
-  ],
-  [
-    /^The request failed \((HPE_\w+|HTTPParserError|\w+_HEADERS_OVERFLOW)\)$/,
-    "The server's answer was not valid HTTP",
-  ],
-];
+export const plainRefusal = (code: ErrorCode, message: string): string =>
+  MESSAGES[code] ?? message.replace(/^\w+/, (name) => FIELDS[code] ?? name);
 
 /** Why a download or a webhook attempt failed, without the code that ends it, such as `(UND_ERR_SOCKET)`. */
-export const plainCause = (cause: string): string =>
-  UNWORDED_CAUSES.find(([pattern]) => pattern.test(cause))?.[1] ?? cause.replace(/ \(\w+\)$/, '');
+export const plainCause = (cause: string): string => cause.replace(/ \(\w+\)$/, '');

@@ -1,7 +1,7 @@
 import { readScan, type ScanResponse } from './api';
 import { backOff, type Loaded, useLoaded } from './hooks';
 
-/** Follows a scan closely while work is owed. After that a rescan or an override can still change it. */
+/** Follows a scan closely while work is pending. After that a rescan or an override can still change it. */
 export const useScan = (scanId: string, isWatched = true): Loaded<ScanResponse> =>
   useLoaded(
     () => readScan(scanId),

@@ -8,7 +8,8 @@ import {
 } from 'aws-cdk-lib/aws-apigateway';
 import { HttpMethods } from 'aws-cdk-lib/aws-s3';
 import type { Construct } from 'constructs';
-import { ERRORS, RETRY_AFTER_SECONDS } from '../core/contract/errors';
+import { ERRORS, type ErrorCode, RETRY_AFTER_SECONDS } from '../core/contract/errors';
+import { HEADERS } from '../core/contract/headers';
 import { KEY_PREFIXES } from '../core/wiring/table-layout';
 import { createApiFunction } from './api-function';
 import { exemptFromNag } from './nag';
@@ -31,12 +32,17 @@ const GATEWAY_ERRORS = [
   [ResponseType.INTEGRATION_TIMEOUT, ERRORS.busy],
 ] as const;
 
-function wordGatewayErrors(restApi: RestApi): void {
-  for (const [type, { status, message }] of GATEWAY_ERRORS) {
+const errorHeader = (code: ErrorCode) => ({ [HEADERS.error]: `'${code}'` });
+
+function addGatewayErrors(restApi: RestApi): void {
+  for (const [type, { status, code, message }] of GATEWAY_ERRORS) {
     restApi.addGatewayResponse(type.responseType, {
       type,
       statusCode: String(status),
-      responseHeaders: status === 503 ? { 'Retry-After': `'${RETRY_AFTER_SECONDS}'` } : undefined,
+      responseHeaders: {
+        ...errorHeader(code),
+        ...(status === 503 && { 'Retry-After': `'${RETRY_AFTER_SECONDS}'` }),
+      },
       templates: { 'application/json': JSON.stringify({ error: message }) },
     });
   }
@@ -44,6 +50,7 @@ function wordGatewayErrors(restApi: RestApi): void {
   for (const type of [ResponseType.DEFAULT_4XX, ResponseType.DEFAULT_5XX]) {
     restApi.addGatewayResponse(type.responseType, {
       type,
+      responseHeaders: errorHeader('gateway_error'),
       templates: { 'application/json': '{"error":$context.error.messageString}' },
     });
   }
@@ -75,7 +82,7 @@ export function createApi(
   });
   restApi.node.tryRemoveChild('Endpoint');
   routeTo(restApi.root, api);
-  wordGatewayErrors(restApi);
+  addGatewayErrors(restApi);
   const ownKeys = 'The function checks the API key itself, so that a refusal has the words of the contract.';
   const accountRole = 'Gateway logs need a role that is set once for the whole account and region.';
   exemptFromNag(restApi, {

@@ -9,7 +9,7 @@ import {
   type Manifest,
   type UpdateOutcome,
 } from '../core/definitions/manifest';
-import { addEicarSignature, publishDefinitions, republish } from '../core/definitions/publish';
+import { addEicarSignature, publishDefinitions } from '../core/definitions/publish';
 import { copySignatureFiles, listSignatureFiles } from '../core/definitions/signature-files';
 import type { DefinitionsStore } from '../core/definitions/store';
 import { isoTime } from '../core/time';
@@ -115,7 +115,7 @@ async function useUpdater(
   if (offline && !isUsable(lastGood, DEFAULT_MAX_AGE_DAYS, Date.now())) return publishTestSignature(options);
   // An earlier run may have published the test signature, or a folder.
   if (!lastGood) await definitions.withdraw();
-  const atHand = lastGood && (await republish(definitions, lastGood, Date.now()));
+  const atHand = lastGood && (await definitions.publish(lastGood, Date.now()));
   if (offline) return atHand;
 
   const updating = update(options, stopped);

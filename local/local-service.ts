@@ -42,6 +42,8 @@ async function run(
   const downloads = !options.offline && !options.definitionsDir;
   // The text model comes from the user's cache, and not from its updater.
   const unscheduled = [resources.MODEL_FUNCTION, downloads ? undefined : resources.DEFINITIONS_FUNCTION];
+  // The guard's schedule checks each bucket's events, about which moto says nothing.
+  if (folder.read('operator.json')?.hidesEventDelivery) unscheduled.push('guard');
   const schedules = schedulesOf(template).filter(({ functionName }) => !unscheduled.includes(functionName));
   const runNow = (name: string) =>
     Promise.allSettled(

@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
 import { onlyOnce } from '../only-once';
 import { connect, type OperatorOptions, operatorCommand, withExample } from '../operator-command';
-
-export type BucketScanOptions = OperatorOptions & { prefix?: string; all?: boolean };
+import type { BucketScanOptions } from './scan';
 
 export function addBucketCommands(program: Command): void {
   const example = 'scangate bucket scan my-uploads --stack Scangate';

@@ -10,7 +10,6 @@ import { SECOND_MS } from '../../core/time';
 import type { Operator } from '../operator';
 import type { OperatorOptions } from '../operator-command';
 import { printable, printJson } from '../terminal';
-import type { BucketScanOptions } from './command';
 import { backfillsOf, guardsOf } from './guards';
 import { countLines, describeBackfill, progressLine } from './progress';
 
@@ -101,6 +100,8 @@ async function* blockedObjects(operator: Operator, backfill: Backfill) {
       };
   }
 }
+
+export type BucketScanOptions = OperatorOptions & { prefix?: string; all?: boolean };
 
 export async function scanBucket(
   operator: Operator,

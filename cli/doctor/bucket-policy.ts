@@ -1,6 +1,7 @@
 // The policy is judged by what it does to requests, because S3, CDK and people each write it their own way.
+
 import { GetBucketPolicyCommand } from '@aws-sdk/client-s3';
-import { TAG_KEYS } from '../../core/contract/guard';
+import { TAG_KEYS, tagKeysOf } from '../../core/contract/guard';
 import type { Guard } from '../../core/wiring/guards';
 import type { Operator } from '../operator';
 import { type CheckResult, ok, problem, warning } from './check-result';
@@ -14,12 +15,6 @@ const TAGGINGS = ['s3:PutObjectTagging', 's3:PutObjectVersionTagging'];
 
 const taggedAs = (...decision: string[]) => ({ [`s3:ExistingObjectTag/${TAG_KEYS.decision}`]: decision });
 const setting = (...keys: string[]) => ({ 's3:RequestObjectTagKeys': keys });
-
-const tagKeysOf = ({ guardDutyCompatible }: Guard): string[] => [
-  TAG_KEYS.decision,
-  TAG_KEYS.scanId,
-  ...(guardDutyCompatible ? [TAG_KEYS.guardDuty] : []),
-];
 
 function requestsUnder(
   { bucket, prefixes }: Guard,

@@ -1,13 +1,13 @@
 // These checks only read: the bucket is somebody else's.
 import { GetBucketVersioningCommand } from '@aws-sdk/client-s3';
-import { GuardedObjects } from '../../core/guard/bucket';
+import { GuardedBuckets } from '../../core/guard/bucket';
 import type { Operator } from '../operator';
 import { checkBucketKey } from './bucket-key';
 import { checkBucketPolicy } from './bucket-policy';
 import { type CheckResult, ok, problem, skipped, warning } from './check-result';
 
 async function checkEventDelivery({ clients, folder }: Operator, Bucket: string): Promise<CheckResult> {
-  if (await new GuardedObjects(clients.s3).sendsEvents(Bucket))
+  if (await new GuardedBuckets(clients.s3).sendsEvents(Bucket))
     return ok('The bucket sends its events to EventBridge.');
   if (folder?.read('operator.json')?.hidesEventDelivery)
     return skipped('This emulator does not say whether a bucket sends events. The start turned them on.');

@@ -1,24 +1,10 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Condition } from '../../core/contract/conditions';
 import { SCAN_TYPES, type ScanType } from '../../core/contract/vocabulary';
+import type { ClientFlags } from '../find-service';
 import { onlyOnce } from '../only-once';
 import { withExample } from '../operator-command';
-
-export interface ClientFlags {
-  url?: string;
-  key?: string;
-  dataDir: string;
-  json?: boolean;
-}
-
-export interface ScanFlags extends ClientFlags {
-  exclude?: string[];
-  failOn?: Condition[];
-  jobs: number;
-  policy?: string;
-  stdinFilename?: string;
-  types?: ScanType[];
-}
+import type { ScanFlags } from './run';
 
 function parseJobs(text: string): number {
   if (!/^[1-9]\d?$/.test(text)) throw new InvalidArgumentError('Give a number from 1 to 99.');

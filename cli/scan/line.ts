@@ -49,11 +49,14 @@ function describeFindings(findings: Finding[], file: string): string {
 function describeGaps({ gaps, reason: failure }: ScanDetails, file: string): string {
   const phrases = distinctFirst(uncheckedParts(gaps), ({ reason }) => reason)
     .sort((a, b) => Number(b.reason === failure) - Number(a.reason === failure))
-    .map(({ missedFor, path, cause }) => `not checked for ${missedFor}: ${formatPath(file, path)} ${cause}`);
+    .map(
+      ({ missedFor, path, cause }) =>
+        `not checked for ${missedFor}: ${formatPath(file, path)}, because ${cause}`,
+    );
   return joinTruncated(phrases, '; ');
 }
 
-/** What no gap explains: an engine that is off, or anything that release 0.1.0 skipped. */
+/** What no gap explains: an engine that is off. */
 function skippedAnalyses({ analyses, gaps }: ScanDetails): string[] {
   return Object.entries(ANALYSIS_NAMES).flatMap(([analysis, name]) => {
     const reason = analyses?.[analysis as keyof typeof ANALYSIS_NAMES].reason;

@@ -1,7 +1,12 @@
 import { existsSync } from 'node:fs';
+import type { Condition } from '../../core/contract/conditions';
 import { POLICY_NAME_PATTERN, type Policy } from '../../core/contract/policy';
 import { readJsonFile } from '../json-file';
-import type { ScanFlags } from './command';
+
+export interface PolicyFlags {
+  policy?: string;
+  failOn?: Condition[];
+}
 
 /** A bare word is always a name, so that a file in a scanned folder cannot replace the service's policy. */
 const isFile = (value: string): boolean =>
@@ -19,7 +24,7 @@ function readPolicy(path: string): Policy {
 }
 
 /** The service checks what the policy says, because only it knows its names and engines. */
-export function policyOf({ policy, failOn }: ScanFlags): Policy | string | undefined {
+export function policyOf({ policy, failOn }: PolicyFlags): Policy | string | undefined {
   if (failOn) return { block: failOn };
   return policy !== undefined && !isJson(policy) && isFile(policy) ? readPolicy(policy) : policy;
 }

@@ -1,21 +1,28 @@
 import { setMaxListeners } from 'node:events';
 import pMap from 'p-map';
 import { ApiError, ConnectionError, Scangate } from '../../client';
-import { connectToService } from '../find-service';
+import type { ScanType } from '../../core/contract/vocabulary';
+import { type ClientFlags, connectToService } from '../find-service';
 import { printable } from '../terminal';
-import type { ScanFlags } from './command';
 import { excluding } from './exclude';
-import { policyOf } from './policy-option';
+import { type PolicyFlags, policyOf } from './policy-option';
 import { ProgressBar } from './progress-bar';
 import { type Outcome, ScanReport } from './report';
 import { findTargets, type Target } from './targets';
+
+export interface ScanFlags extends ClientFlags, PolicyFlags {
+  exclude?: string[];
+  jobs: number;
+  stdinFilename?: string;
+  types?: ScanType[];
+}
 
 const isFatal = (error: unknown): boolean =>
   error instanceof ConnectionError || (error instanceof ApiError && [401, 429].includes(error.status));
 
 /** Every request has the same fields but for its URL, so any other 400 is about the flags. */
 const isAboutFlags = (error: unknown): boolean =>
-  error instanceof ApiError && error.status === 400 && !/^url |^The upload/.test(error.message);
+  error instanceof ApiError && error.status === 400 && error.code !== null && error.code !== 'invalid_url';
 
 /** Returns the exit code. */
 export async function scanTargets(names: string[], flags: ScanFlags): Promise<number> {

@@ -1,17 +1,10 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { ListOptions } from '../../client/scan-list';
 import { ACTIONS } from '../../core/contract/conditions';
 import { FINDING_KINDS, SCAN_STATUSES, VERDICTS, WEBHOOK_STATUSES } from '../../core/contract/vocabulary';
 import { onlyOnce } from '../only-once';
-import { type OperatorOptions, operatorCommand, withExample } from '../operator-command';
-
-export interface RecordsFlags extends OperatorOptions {
-  account?: string;
-  url?: string;
-  key?: string;
-}
-
-export type ListFlags = RecordsFlags & Omit<ListOptions, 'cursor' | 'signal'> & { csv?: boolean };
+import { operatorCommand, withExample } from '../operator-command';
+import type { ListFlags } from './list';
+import type { RecordsFlags } from './records';
 
 const FILTERS = {
   '--verdict <verdict>': VERDICTS.join(', '),

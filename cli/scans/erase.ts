@@ -1,6 +1,5 @@
 import { printable, printJson, printRecord } from '../terminal';
-import type { RecordsFlags } from './command';
-import { connectToRecords } from './records';
+import { connectToRecords, type RecordsFlags } from './records';
 
 /** One id that is not found does not keep the others from being erased. */
 export async function eraseScans(

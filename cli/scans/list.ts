@@ -1,14 +1,12 @@
+import type { ListOptions } from '../../client/scan-list';
 import { LIMITS } from '../../core/contract/limits';
 import type { ListedScan } from '../../core/contract/scan-list';
+import { sourceAddress } from '../../core/contract/scan-summary';
 import { printable, printTable } from '../terminal';
-import type { ListFlags } from './command';
 import { csvLine } from './csv';
-import { connectToRecords } from './records';
+import { connectToRecords, type RecordsFlags } from './records';
 
-function sourceText({ source }: ListedScan): string | undefined {
-  if (source?.kind === 'bucket') return `s3://${source.bucket}/${source.key}`;
-  return source?.kind === 'url' ? source.url : source?.kind;
-}
+export type ListFlags = RecordsFlags & Omit<ListOptions, 'cursor' | 'signal'> & { csv?: boolean };
 
 const CSV_COLUMNS = [
   ...['scan_id', 'created_at', 'status', 'verdict', 'decision', 'filename', 'subject', 'file_hash'],
@@ -20,7 +18,7 @@ function csvRow(scan: ListedScan): string {
   const flat = {
     ...scan,
     decision: scan.decision?.action,
-    source: sourceText(scan),
+    source: sourceAddress(scan.source) ?? scan.source?.kind,
     finding_kinds: scan.finding_kinds.join(' '),
     checked: scan.checked.join(' '),
   };

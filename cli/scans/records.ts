@@ -1,4 +1,5 @@
 // The two ways to an account's scans: the operator's, straight to the tables, and the API with a key.
+
 import { Scangate } from '../../client';
 import { everyScan, type ListOptions, listQuery } from '../../client/scan-list';
 import { readAccount } from '../../core/accounts/manage-accounts';
@@ -10,7 +11,13 @@ import { parseErasureQuery } from '../../core/http/parse-scan-query';
 import { DEFAULT_DATA_DIR } from '../../local/data-folder';
 import { connectToService } from '../find-service';
 import { connectOperator, type Operator } from '../operator';
-import type { RecordsFlags } from './command';
+import type { OperatorOptions } from '../operator-command';
+
+export interface RecordsFlags extends OperatorOptions {
+  account?: string;
+  url?: string;
+  key?: string;
+}
 
 export interface ScanRecords {
   list(options: ListOptions): AsyncIterable<ListedScan>;

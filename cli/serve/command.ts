@@ -3,20 +3,7 @@ import { LIMITS } from '../../core/contract/limits';
 import { parseEmulatorAddress } from '../../local/endpoint-address';
 import { onlyOnce } from '../only-once';
 import { withExample } from '../operator-command';
-
-export interface ServeFlags {
-  port: number;
-  dataDir: string;
-  offline?: boolean;
-  definitions?: string;
-  textModel: boolean;
-  textModelDir?: string;
-  policies?: string;
-  allowPrivateUrls?: boolean;
-  webhookDelays?: number[];
-  awsEndpoint?: string;
-  guard?: string[];
-}
+import type { ServeFlags } from './run';
 
 function parsePort(text: string): number {
   if (!/^\d+$/.test(text) || Number(text) > 65_535)

@@ -11,7 +11,20 @@ import type { GuardedBucket } from '../../local/guarded-buckets';
 import { type LocalService, startLocalService } from '../../local/local-service';
 import { readJsonFile } from '../json-file';
 import { printable, shellQuoted } from '../terminal';
-import type { ServeFlags } from './command';
+
+export interface ServeFlags {
+  port: number;
+  dataDir: string;
+  offline?: boolean;
+  definitions?: string;
+  textModel: boolean;
+  textModelDir?: string;
+  policies?: string;
+  allowPrivateUrls?: boolean;
+  webhookDelays?: number[];
+  awsEndpoint?: string;
+  guard?: string[];
+}
 
 const TEST_SIGNATURE_WARNING = `
 WARNING: there are no official definitions, only a test signature and any that you imported.

@@ -12,7 +12,7 @@ export function addWebhookCommands(program: Command): void {
     "Deliver one of a scan's events again, with six fresh attempts",
     example,
   )
-    .option('--event <webhook-id>', 'which (default: the one that is owed, else the latest)')
+    .option('--event <webhook-id>', 'which (default: the one that is pending, else the latest)')
     .action(async (scanId: string, options: OperatorOptions & { event?: string }) => {
       const { resendWebhook } = await import('../../core/webhooks/resend');
       const event = await resendWebhook(await connect(options), scanId, undefined, options.event);

@@ -45,7 +45,7 @@ export function withWebhookSecret(account: Account, secret: string, now: number)
   const oldest = earlier[LIMITS.secretRotations - 1];
   if (oldest) {
     const message = `The secret has been rotated ${LIMITS.secretRotations} times in 24 hours, which is the limit. Rotate it after ${isoTime(oldest.until)}`;
-    throw new Refusal({ status: 429, message });
+    throw new Refusal({ status: 429, code: 'too_many_rotations', message });
   }
   const retiring = { secret: account.webhookSecret, until: now + DAY_MS };
   return { ...account, webhookSecret: secret, retiringSecrets: [retiring, ...earlier] };

@@ -4,7 +4,7 @@ import type { AccountServices } from '../services';
 import { type Caller, defaultKey, hasExpired } from './keys';
 import { sha256 } from './secrets';
 
-/** Undefined for a key that does not work. What grants it is read every time, so revocation is immediate. */
+/** Undefined for a key that is unknown, revoked or of a disabled account. What grants it is read every time, so revocation is immediate. */
 async function findCaller(
   { accounts, keys, clock }: AccountServices,
   apiKey: string,
@@ -18,7 +18,8 @@ async function findCaller(
   ]);
   if (!account || account.disabled) return undefined;
   const key = [defaultKey(account), ...named].find((candidate) => candidate?.hash === hash);
-  return key && !hasExpired(key, clock()) ? { account, scopes: key.scopes } : undefined;
+  if (key && hasExpired(key, clock())) throw new Refusal(ERRORS.keyExpired);
+  return key && { account, scopes: key.scopes };
 }
 
 export async function authenticate(services: AccountServices, apiKey: string | undefined): Promise<Caller> {

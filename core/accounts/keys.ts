@@ -15,7 +15,7 @@ const namedKeySchema = z.object({
   madeIn: z.enum(KEY_ORIGINS).optional(),
 });
 
-/** A record of its own, because an earlier release rewrites an account without the members that it does not know. */
+/** An account's named keys. */
 export const keyringSchema = z.object({ accountId: z.string(), keys: z.array(namedKeySchema) });
 
 export type ApiKey = z.infer<typeof namedKeySchema>;
@@ -29,7 +29,7 @@ export interface Caller {
 
 export const DEFAULT_KEY_NAME = 'default';
 
-/** No key has this hash, so every release refuses the default key once it stands in `keyHash`. */
+/** No key has this hash, so the default key is refused once it stands in `keyHash`. */
 export const NO_KEY = 'none';
 
 /** Whoever finds a key can work its id out, and a rotated key has another. */

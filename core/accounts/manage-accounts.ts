@@ -52,7 +52,7 @@ export async function createAccount(
 }
 
 function found(account: Account | undefined): Account {
-  if (!account) throw new Refusal({ status: 404, message: 'Account not found' });
+  if (!account) throw new Refusal({ status: 404, code: 'account_not_found', message: 'Account not found' });
   return account;
 }
 

@@ -74,6 +74,7 @@ export async function revokeKey(
   if (!key)
     throw new Refusal({
       status: 404,
+      code: 'key_not_found',
       message: 'The account has no such key. Check the id against its list of keys',
     });
   if (key.name === DEFAULT_KEY_NAME)

@@ -5,11 +5,11 @@ import { type AccountServices, type Clients, createAccountServices } from '../se
 import { KEY_PREFIXES } from '../wiring/table-layout';
 import { sha256 } from './secrets';
 
-const passSchema = z.object({ accountId: z.string(), timesDisabled: z.int(), validUntil: z.int() });
-const linkSchema = passSchema.extend({ needsClick: z.boolean(), usedBy: z.string().optional() });
+const grantSchema = z.object({ accountId: z.string(), timesDisabled: z.int(), validUntil: z.int() });
+const linkSchema = grantSchema.extend({ needsClick: z.boolean(), usedBy: z.string().optional() });
 
 /** What a login link or a session grants, and until when. */
-export type Pass = z.infer<typeof passSchema>;
+export type Grant = z.infer<typeof grantSchema>;
 export type LoginLink = z.infer<typeof linkSchema>;
 
 const linkKey = (token: string) => ({ pk: KEY_PREFIXES.loginLink + sha256(token), sk: 'link' });
@@ -37,12 +37,12 @@ export class SignInStore {
     return spent !== undefined;
   }
 
-  addSession(token: string, session: Pass): Promise<void> {
+  addSession(token: string, session: Grant): Promise<void> {
     return this.table.put({ ...sessionKey(token), ...session, ...expiryAttribute(session.validUntil) });
   }
 
-  async readSession(token: string): Promise<Pass | undefined> {
-    return passSchema.optional().parse(await this.table.get(sessionKey(token)));
+  async readSession(token: string): Promise<Grant | undefined> {
+    return grantSchema.optional().parse(await this.table.get(sessionKey(token)));
   }
 
   deleteSession(token: string): Promise<void> {

@@ -5,7 +5,7 @@ import { SIGN_IN_PROBLEMS, type SignInProblem, TOKEN_CHARACTERS } from '../contr
 import { HOUR_MS } from '../time';
 import type { Account } from './account';
 import { readAccount } from './manage-accounts';
-import type { LoginLink, Pass, SignInServices } from './sign-in-store';
+import type { Grant, LoginLink, SignInServices } from './sign-in-store';
 
 export const SESSION_MS = 12 * HOUR_MS;
 
@@ -15,14 +15,14 @@ export class SignInRefusal extends Refusal {
     readonly problem: SignInProblem,
     readonly accountId?: string,
   ) {
-    super({ status: 401, message: SIGN_IN_PROBLEMS[problem] });
+    super({ status: 401, code: 'not_signed_in', message: SIGN_IN_PROBLEMS[problem] });
   }
 }
 
 /** Hex, because mail and chat programs cut a link short at a final dash or underscore. */
 const newToken = (): string => randomBytes(TOKEN_CHARACTERS / 2).toString('hex');
 
-const passFor = (account: Account, validUntil: number): Pass => ({
+const grantFor = (account: Account, validUntil: number): Grant => ({
   accountId: account.id,
   timesDisabled: account.timesDisabled ?? 0,
   validUntil,
@@ -31,13 +31,13 @@ const passFor = (account: Account, validUntil: number): Pass => ({
 /** A disabled account comes before every other problem, because a new link would not help. */
 async function holderOf(
   { accounts }: SignInServices,
-  pass: Pass,
+  grant: Grant,
   ownProblem: SignInProblem | undefined,
 ): Promise<Account> {
-  const account = await accounts.read(pass.accountId);
-  if (!account || account.disabled) throw new SignInRefusal('disabled', pass.accountId);
+  const account = await accounts.read(grant.accountId);
+  if (!account || account.disabled) throw new SignInRefusal('disabled', grant.accountId);
   if (ownProblem) throw new SignInRefusal(ownProblem, account.id);
-  if ((account.timesDisabled ?? 0) !== pass.timesDisabled) throw new SignInRefusal('cancelled', account.id);
+  if ((account.timesDisabled ?? 0) !== grant.timesDisabled) throw new SignInRefusal('cancelled', account.id);
   return account;
 }
 
@@ -53,9 +53,9 @@ export async function createLoginLink(
   const account = await readAccount(services, accountId);
   if (account.disabled) throw Refusal.badRequest('This account is disabled, so nobody can sign in to it');
   const token = newToken();
-  const pass = passFor(account, services.clock() + lifetimeMs);
-  await services.signIns.addLink(token, { ...pass, needsClick });
-  return { url: `${baseUrl}/dashboard${SIGN_IN_FRAGMENT}${token}`, validUntil: pass.validUntil };
+  const grant = grantFor(account, services.clock() + lifetimeMs);
+  await services.signIns.addLink(token, { ...grant, needsClick });
+  return { url: `${baseUrl}/dashboard${SIGN_IN_FRAGMENT}${token}`, validUntil: grant.validUntil };
 }
 
 function problemOf(link: LoginLink, now: number): SignInProblem | undefined {
@@ -79,7 +79,7 @@ export async function signIn(services: SignInServices, linkToken: string): Promi
   const { account } = await inspectLoginLink(services, linkToken);
   const token = newToken();
   // In this order a failure costs nobody their link. The loser of a race never learns its session's token.
-  await services.signIns.addSession(token, passFor(account, services.clock() + SESSION_MS));
+  await services.signIns.addSession(token, grantFor(account, services.clock() + SESSION_MS));
   if (!(await services.signIns.spendLink(linkToken, token))) throw new SignInRefusal('link_used', account.id);
   return token;
 }

@@ -12,20 +12,20 @@ export interface AwsAccess {
 }
 
 // The SDK waits for ever by default, which would outlast a lease.
-export const patience = (silenceMs: number) => ({
+export const withTimeouts = (silenceMs: number) => ({
   maxAttempts: 5,
   requestHandler: { connectionTimeout: 5000, socketTimeout: silenceMs },
 });
 
 export function createDynamoClient(access: AwsAccess = {}): DynamoDBDocumentClient {
-  return DynamoDBDocumentClient.from(new DynamoDBClient({ ...patience(10_000), ...access }), {
+  return DynamoDBDocumentClient.from(new DynamoDBClient({ ...withTimeouts(10_000), ...access }), {
     marshallOptions: { removeUndefinedValues: true },
   });
 }
 
 export function createS3Client(access: AwsAccess = {}): S3Client {
   return new S3Client({
-    ...patience(60_000),
+    ...withTimeouts(60_000),
     // Otherwise a presigned URL carries the checksum of an empty body, and S3 refuses the upload.
     requestChecksumCalculation: 'WHEN_REQUIRED',
     responseChecksumValidation: 'WHEN_REQUIRED',
@@ -38,5 +38,5 @@ export function createS3Client(access: AwsAccess = {}): S3Client {
 }
 
 export function createSqsClient(access: AwsAccess = {}): SQSClient {
-  return new SQSClient({ ...patience(30_000), useQueueUrlAsEndpoint: false, ...access });
+  return new SQSClient({ ...withTimeouts(30_000), useQueueUrlAsEndpoint: false, ...access });
 }

@@ -1,6 +1,10 @@
 import { type EventBridgeClient, PutEventsCommand } from '@aws-sdk/client-eventbridge';
 import { EVENT_SOURCE } from '../contract/guard';
-import type { BusEvent } from '../guard/events';
+
+export interface BusEvent {
+  type: string;
+  detail: object;
+}
 
 /** To the account's default bus. */
 export async function putEvents(client: EventBridgeClient, events: BusEvent[]): Promise<void> {

@@ -25,7 +25,7 @@ export interface OutboundRequest {
 }
 
 /** Follows no redirect: the caller sends each hop through it again. */
-export type GuardedRequest = (url: string, options: OutboundRequest) => Promise<Dispatcher.ResponseData>;
+export type SendOutbound = (url: string, options: OutboundRequest) => Promise<Dispatcher.ResponseData>;
 
 const systemNetwork = (): Network => ({
   // IPv4 first, because a function outside a VPC has no IPv6 route.
@@ -36,6 +36,8 @@ const systemNetwork = (): Network => ({
 
 const CAUSES: [RegExp, string][] = [
   [/ECONNREFUSED/, 'The connection was refused'],
+  [/EHOSTUNREACH|ENETUNREACH|EHOSTDOWN|EADDRNOTAVAIL/, 'The server could not be reached'],
+  [/^HPE_|HTTPParserError|_HEADERS_OVERFLOW/, "The server's answer was not valid HTTP"],
   [/TIMEOUT|ETIMEDOUT|TimeoutError/, 'The server took too long to answer'],
   [/CERT|SELF_SIGNED|UNABLE_TO_(VERIFY|GET)/, "The server's certificate is not valid"],
   [/SSL|TLS|EPROTO/, 'The TLS handshake failed'],
@@ -91,10 +93,10 @@ async function rejectOnAbort(signal: AbortSignal): Promise<never> {
 }
 
 /** The one way out to an address that a caller chose. */
-export function createGuardedRequest(
+export function createOutboundClient(
   policy: AddressPolicy,
   network: Network = systemNetwork(),
-): GuardedRequest {
+): SendOutbound {
   const dispatcher = new Agent({
     connect: (target, done) => {
       connectChecked(target, policy, network).then(

@@ -122,7 +122,7 @@ export const detailsSchema = z.strictObject({
         language: z
           .string()
           .nullable()
-          .describe(`The dominant one (ISO 639-1). Null if it cannot be told, and ${EARLIER}.`),
+          .describe(`The dominant one (ISO 639-1). Null if it cannot be detected, and ${EARLIER}.`),
         model: z.string().nullable().describe('The text model that judged toxicity. Null if none did.'),
         pii_counts: z
           .record(z.string(), z.int())

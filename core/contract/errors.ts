@@ -6,51 +6,85 @@ export const errorBodySchema = z.strictObject({ error: z.string() });
 
 /** Every error that the API words itself. Callers match on these messages, so they never change. */
 export const ERRORS = {
-  invalidJson: { status: 400, message: 'Invalid JSON body' },
-  invalidScanTypes: { status: 400, message: 'Invalid scan_types' },
-  blankWebhookUrl: { status: 400, message: 'webhook_url is required' },
-  invalidMetadata: { status: 400, message: 'metadata must be a valid JSON object' },
-  missingFile: { status: 400, message: 'file is required: send it as a multipart part named "file"' },
-  fileAsText: { status: 400, message: 'file must be sent as a file part, with a filename' },
-  severalFiles: { status: 400, message: 'Only one file part is accepted in a request' },
-  brokenMultipart: { status: 400, message: 'Malformed multipart body' },
+  invalidJson: { status: 400, code: 'invalid_json', message: 'Invalid JSON body' },
+  invalidScanTypes: { status: 400, code: 'invalid_scan_types', message: 'Invalid scan_types' },
+  blankWebhookUrl: { status: 400, code: 'blank_webhook_url', message: 'webhook_url is required' },
+  invalidMetadata: { status: 400, code: 'invalid_metadata', message: 'metadata must be a valid JSON object' },
+  missingFile: {
+    status: 400,
+    code: 'missing_file',
+    message: 'file is required: send it as a multipart part named "file"',
+  },
+  fileAsText: {
+    status: 400,
+    code: 'file_as_text',
+    message: 'file must be sent as a file part, with a filename',
+  },
+  severalFiles: {
+    status: 400,
+    code: 'several_files',
+    message: 'Only one file part is accepted in a request',
+  },
+  brokenMultipart: { status: 400, code: 'broken_multipart', message: 'Malformed multipart body' },
   unsupportedContentType: {
     status: 400,
+    code: 'unsupported_content_type',
     message: 'Content-Type must be multipart/form-data or application/json',
   },
   invalidIdempotencyKey: {
     status: 400,
+    code: 'invalid_idempotency_key',
     message: `Idempotency-Key must have 1 to ${LIMITS.idempotencyKeyCharacters} characters`,
   },
-  invalidApiKey: { status: 401, message: 'Invalid or missing API key' },
-  scanNotFound: { status: 404, message: 'Scan not found' },
-  routeNotFound: { status: 404, message: 'Not found' },
-  methodNotAllowed: { status: 405, message: 'Method not allowed' },
+  invalidApiKey: { status: 401, code: 'invalid_api_key', message: 'Invalid or missing API key' },
+  keyExpired: { status: 401, code: 'key_expired', message: 'Invalid or missing API key' },
+  scanNotFound: { status: 404, code: 'scan_not_found', message: 'Scan not found' },
+  routeNotFound: { status: 404, code: 'route_not_found', message: 'Not found' },
+  methodNotAllowed: { status: 405, code: 'method_not_allowed', message: 'Method not allowed' },
   idempotencyInProgress: {
     status: 409,
+    code: 'idempotency_in_progress',
     message: 'A request with this Idempotency-Key is still being accepted',
   },
-  scanErased: { status: 410, message: 'The scan that this request made has been erased' },
-  fileTooLarge: { status: 413, message: 'File too large for direct upload' },
-  idempotencyMismatch: { status: 422, message: 'This Idempotency-Key was used with different content' },
-  quotaExceeded: { status: 429, message: 'Monthly scan quota exceeded' },
-  internal: { status: 500, message: 'Internal server error' },
-  engineUnavailable: { status: 502, message: 'Scan engine unavailable' },
-  busy: { status: 503, message: 'Service busy, try again shortly' },
+  scanErased: {
+    status: 410,
+    code: 'scan_erased',
+    message: 'The scan that this request made has been erased',
+  },
+  fileTooLarge: { status: 413, code: 'file_too_large', message: 'File too large for direct upload' },
+  idempotencyMismatch: {
+    status: 422,
+    code: 'idempotency_mismatch',
+    message: 'This Idempotency-Key was used with different content',
+  },
+  quotaExceeded: { status: 429, code: 'quota_exceeded', message: 'Monthly scan quota exceeded' },
+  internal: { status: 500, code: 'internal', message: 'Internal server error' },
+  engineUnavailable: { status: 502, code: 'engine_unavailable', message: 'Scan engine unavailable' },
+  busy: { status: 503, code: 'busy', message: 'Service busy, try again shortly' },
 } as const;
 
 /** Those that only `POST /v1/text` has. */
 export const TEXT_ERRORS = {
-  textContentType: { status: 400, message: 'Content-Type must be application/json' },
-  textEncoding: { status: 400, message: 'The JSON body must be UTF-8' },
-  missingText: { status: 400, message: 'text is required, and must be a string' },
+  textContentType: {
+    status: 400,
+    code: 'text_content_type',
+    message: 'Content-Type must be application/json',
+  },
+  textEncoding: { status: 400, code: 'text_encoding', message: 'The JSON body must be UTF-8' },
+  missingText: { status: 400, code: 'missing_text', message: 'text is required, and must be a string' },
   invalidRedact: {
     status: 400,
+    code: 'invalid_redact',
     message: 'redact must be true or false, or a list of pii and secret conditions',
   },
-  textEngineOff: { status: 400, message: 'This service checks no text: it has textEngine off' },
+  textEngineOff: {
+    status: 400,
+    code: 'text_engine_off',
+    message: 'This service checks no text: it has textEngine off',
+  },
   textTooLarge: {
     status: 413,
+    code: 'text_too_large',
     message: `Text too large: the limit is ${LIMITS.textRequestBytes / KB} KB. Send a longer one as a file`,
   },
 } as const;
@@ -58,24 +92,57 @@ export const TEXT_ERRORS = {
 export const missingScope = (scope: KeyScope, accountId: string) =>
   ({
     status: 403,
+    code: 'missing_scope',
     message: `This API key lacks the scope '${scope}'. Make a key that has it in the dashboard's Settings, or with: scangate key create ${accountId} --name NAME --scopes ${scope}`,
   }) as const;
 
 export const RETRY_AFTER_SECONDS = 2;
 
+/** Of the errors whose message is made for the occasion. */
+const OTHER_CODES = [
+  'invalid_request',
+  'invalid_url',
+  'invalid_webhook_url',
+  'invalid_subject',
+  'invalid_filename',
+  'invalid_cursor',
+  'invalid_time_range',
+  'invalid_policy',
+  'unknown_policy',
+  'policy_needs_virus_scan',
+  'policy_needs_content_scan',
+  'missing_scope',
+  'gateway_error',
+  'account_not_found',
+  'key_not_found',
+  'no_webhook',
+  'too_many_rotations',
+  'not_signed_in',
+  'foreign_page',
+] as const;
+
+/** The values of `x-scangate-error`. */
+export const ERROR_CODES = [
+  ...[...Object.values(ERRORS), ...Object.values(TEXT_ERRORS)].map(({ code }) => code),
+  ...OTHER_CODES,
+];
+
+export type ErrorCode = (typeof ERROR_CODES)[number];
 export type ErrorStatus = (typeof ERRORS)[keyof typeof ERRORS]['status'] | 403;
 
 /** A refusal whose message is meant for the caller or the operator, and is safe to show. */
 export class Refusal extends Error {
   override readonly name = 'Refusal';
   readonly status: ErrorStatus;
+  readonly code: ErrorCode;
 
-  constructor({ status, message }: { status: ErrorStatus; message: string }) {
+  constructor({ status, code, message }: { status: ErrorStatus; code: ErrorCode; message: string }) {
     super(message);
     this.status = status;
+    this.code = code;
   }
 
-  static badRequest(message: string): Refusal {
-    return new Refusal({ status: 400, message });
+  static badRequest(message: string, code: ErrorCode = 'invalid_request'): Refusal {
+    return new Refusal({ status: 400, code, message });
   }
 }

@@ -8,6 +8,13 @@ export const TAG_KEYS = {
   guardDuty: 'GuardDutyMalwareScanStatus',
 } as const;
 
+/** The tags that only a guard may write. */
+export const tagKeysOf = ({ guardDutyCompatible }: { guardDutyCompatible: boolean }): string[] => [
+  TAG_KEYS.decision,
+  TAG_KEYS.scanId,
+  ...(guardDutyCompatible ? [TAG_KEYS.guardDuty] : []),
+];
+
 export const EVENT_SOURCE = 'scangate';
 
 /** The account that the scans of all guarded buckets belong to. */

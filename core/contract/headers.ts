@@ -1,5 +1,6 @@
 export const HEADERS = {
   apiKey: 'x-api-key',
+  error: 'x-scangate-error',
   idempotencyKey: 'idempotency-key',
   ignored: 'x-scangate-ignored',
   scanId: 'x-scan-id',

@@ -36,7 +36,7 @@ export const textCheckSchema = z.strictObject({
     .string()
     .nullable()
     .optional()
-    .describe(`The dominant language (ISO 639-1), or null if it cannot be told. ${DETAIL}`),
+    .describe(`The dominant language (ISO 639-1), or null if it cannot be detected. ${DETAIL}`),
   engine: z.string().optional().describe(DETAIL),
   model: z.string().nullable().optional().describe(`The text model that judged it, or null. ${DETAIL}`),
   notes: z

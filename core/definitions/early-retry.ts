@@ -20,16 +20,16 @@ export async function spacingRetries<T>(services: RetryServices, update: () => P
   if (await isServed(services)) return update();
 
   const attempts = ((await definitions.readUpdaterState()).earlyRetry?.attempts ?? 0) + 1;
-  const putOff = () =>
+  const delayRetry = () =>
     definitions.changeUpdaterState({
       earlyRetry: { attempts, notBeforeMs: clock() + earlyRetryDelayMs(attempts) },
     });
   // A run that is killed has had its turn too.
-  await putOff();
+  await delayRetry();
   try {
     return await update();
   } finally {
     if (await isServed(services)) await definitions.changeUpdaterState({ earlyRetry: undefined });
-    else await putOff();
+    else await delayRetry();
   }
 }

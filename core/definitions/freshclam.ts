@@ -4,7 +4,7 @@ import { renderConfig } from '../../inspect/engines/malware/clamd-config';
 import { PlainPaths } from '../../inspect/engines/malware/clamd-paths';
 import { type ClamavRoot, runTool } from '../../inspect/sandbox/native-tools';
 import { HOUR_MS } from '../time';
-import type { Refusal } from './manifest';
+import type { MirrorRefusal } from './manifest';
 
 /** Where freshclam downloads from, in its own options and arguments. */
 export interface MirrorSource {
@@ -35,14 +35,14 @@ export interface MirrorOutcome {
   /** Set when the mirror refused us: it must not be asked again before this time. */
   retryAtMs?: number;
   /** Absent if freshclam kept to an earlier cool-down, and did not ask. */
-  refusal?: Refusal;
+  refusal?: MirrorRefusal;
 }
 
 /** freshclam's own cool-downs, by HTTP status. */
 const COOL_DOWN_MS = { 403: 24 * HOUR_MS, 429: 4 * HOUR_MS };
 
 /** The last answer in freshclam's HTTP trace, if it was an error. */
-function readRefusal(output: string): Refusal | undefined {
+function readRefusal(output: string): MirrorRefusal | undefined {
   const answer = output
     .split(/^< HTTP\S+ /m)
     .slice(1)
@@ -51,7 +51,7 @@ function readRefusal(output: string): Refusal | undefined {
   return { status: Number(answer.slice(0, 3)), cfRay: /^< cf-ray: *([\w-]{1,64})/im.exec(answer)?.[1] };
 }
 
-export const describeRefusal = ({ status, cfRay }: Refusal): string =>
+export const describeRefusal = ({ status, cfRay }: MirrorRefusal): string =>
   `HTTP ${status}${cfRay ? `, cf-ray ${cfRay}` : ''}`;
 
 /** freshclam exits with 0 during a cool-down, so its words count as well as its exit code. */

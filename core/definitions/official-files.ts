@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { type Clock, isoTime } from '../time';
 import { describeFile } from '../updaters/set-store';
 import { describeRefusal, FRESHCLAM_DATA_FILE, type MirrorOutcome } from './freshclam';
-import { officialDatabaseOf, type Refusal, type StoredFile, type UpdaterState } from './manifest';
+import { type MirrorRefusal, officialDatabaseOf, type StoredFile, type UpdaterState } from './manifest';
 import { readDatabaseHeader } from './signature-files';
 import type { DefinitionsStore } from './store';
 
@@ -16,7 +16,7 @@ export interface MirrorServices {
   refresh: (databaseDir: string) => Promise<MirrorOutcome>;
 }
 
-function coolingDown(untilMs: number, refusal: Refusal | undefined): string {
+function coolingDown(untilMs: number, refusal: MirrorRefusal | undefined): string {
   const answer = refusal ? ` (${describeRefusal(refusal)})` : '';
   return `The mirror has refused this address${answer}; the next try is after ${isoTime(untilMs)}.`;
 }

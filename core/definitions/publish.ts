@@ -31,13 +31,6 @@ export async function addEicarSignature(dir: string): Promise<StoredFile> {
   return describeFile(path);
 }
 
-/**
- * Publishes a set that was checked earlier. Version 0.1.0 stored imported sets without their warning: such a set
- * gets a new version, so that results cached without the warning are not used again.
- */
-export const republish = (definitions: DefinitionsStore, set: Manifest, now: number): Promise<Manifest> =>
-  definitions.publish({ ...set, testOnly: isTestOnly(set) }, now);
-
 /** Stores the light set of a set that has passed its check. Without one, scanners only start more slowly. */
 async function storeLightSet(
   { definitions, clamavRoot, workDir }: PublishDependencies,
@@ -78,7 +71,7 @@ export async function publishDefinitions(
   const current = await definitions.readManifest();
   const currentFiles = current?.files.filter(({ name }) => name !== EICAR_SIGNATURE_FILE.name) ?? [];
   if (current?.lightFiles && !current.fromFolder === !fromFolder && sameFiles(currentFiles, files))
-    return republish(definitions, current, clock());
+    return current;
 
   const daily = files.find(({ name }) => officialDatabaseOf(name) === 'daily');
   const official = daily !== undefined && !fromFolder;

@@ -2,6 +2,7 @@ import { DeleteObjectCommand, paginateListObjectsV2 } from '@aws-sdk/client-s3';
 import { decodeTime, ulid } from 'ulid';
 import { HOUR_MS } from '../time';
 import { SetStore } from '../updaters/set-store';
+import { upgradeManifest } from '../upgrade/manifest';
 import { MANIFEST_KEY, SETS_PREFIX, UPDATER_STATE_KEY } from '../wiring/bucket-layout';
 import {
   type DefinitionsSet,
@@ -20,7 +21,7 @@ const PRUNE_GRACE_MS = HOUR_MS;
 export class DefinitionsStore extends SetStore {
   /** Undefined until a first set has been published. */
   readManifest(): Promise<Manifest | undefined> {
-    return this.readJson(MANIFEST_KEY, manifestSchema);
+    return this.readJson(MANIFEST_KEY, manifestSchema.transform(upgradeManifest));
   }
 
   /** What the inspector needs of a published set. */
@@ -35,7 +36,8 @@ export class DefinitionsStore extends SetStore {
 
   async readUpdaterState(): Promise<UpdaterState> {
     const state = await this.readJson(UPDATER_STATE_KEY, updaterStateSchema);
-    return state ?? { format: 1, officialFiles: [], importedFiles: [] };
+    if (!state) return { format: 1, officialFiles: [], importedFiles: [] };
+    return { ...state, lastGood: state.lastGood && upgradeManifest(state.lastGood) };
   }
 
   async changeUpdaterState(change: Partial<UpdaterState>): Promise<UpdaterState> {

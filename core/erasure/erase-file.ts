@@ -1,5 +1,5 @@
 import { ContentionError } from '../aws/transient-errors';
-import type { CacheEntry, FileIdentity } from '../results/cache-entry';
+import type { CacheEntry, EntryKey } from '../results/cache-entry';
 import type { Link } from '../results/cache-store';
 import { forgetReasons } from '../results/overrides';
 import { forgetCopy } from '../results/rescan-states';
@@ -19,11 +19,7 @@ const cameToNothing = ({ status, result }: ScanRecord): boolean =>
   status === 'abandoned' || result?.fileHash === null;
 
 /** Each eraser writes its tombstone before it looks here, so of two at once, at least one finds itself the last. */
-async function findOthers(
-  services: ScanServices,
-  identity: FileIdentity,
-  scanId: string,
-): Promise<OtherScans> {
+async function findOthers(services: ScanServices, identity: EntryKey, scanId: string): Promise<OtherScans> {
   const now = services.clock();
   const others: OtherScans = { need: 'nothing', gone: [] };
   for await (const link of services.cache.links(identity)) {
@@ -42,20 +38,22 @@ async function findOthers(
  */
 async function withdrawCopy(
   services: ScanServices,
-  identity: FileIdentity,
+  identity: EntryKey,
   scanId: string,
-): Promise<OtherScans & { known?: CacheEntry }> {
+): Promise<OtherScans & { entry?: CacheEntry }> {
   const others = await findOthers(services, identity, scanId);
   if (others.need === 'bytes') return others;
   let retained: CacheEntry['retained'];
-  const known = await services.cache.change(identity, (file) => {
-    retained = file?.retained;
-    return file && forgetCopy(file);
+  const entry = await services.cache.change(identity, (current) => {
+    retained = current?.retained;
+    return current && forgetCopy(current);
   });
   const latest = await findOthers(services, identity, scanId);
   if (latest.need === 'bytes' && retained)
-    await services.cache.change(identity, (file) => (file && !file.retained ? { ...file, retained } : file));
-  return { ...latest, known };
+    await services.cache.change(identity, (current) =>
+      current && !current.retained ? { ...current, retained } : current,
+    );
+  return { ...latest, entry };
 }
 
 /**
@@ -64,24 +62,24 @@ async function withdrawCopy(
  */
 export async function eraseFile(
   services: ScanServices,
-  identity: FileIdentity,
+  identity: EntryKey,
   scanId: string,
 ): Promise<number | undefined> {
   const { cache, files, clock } = services;
-  const { need, gone, known } = await withdrawCopy(services, identity, scanId);
+  const { need, gone, entry } = await withdrawCopy(services, identity, scanId);
   const goneIds = new Set(gone.map((link) => link.scanId));
   if (need !== 'bytes') for (const id of goneIds) if (id !== scanId) await files.deleteFile(id);
 
   if (need === 'nothing') {
     await cache.deletePaidAnswers(identity);
     // A scan that has linked itself meanwhile has changed the entry too, and the next round will find it.
-    if (known && !(await cache.delete(known))) throw new ContentionError();
+    if (entry && !(await cache.delete(entry))) throw new ContentionError();
   } else {
-    const file = await cache.change(
+    const kept = await cache.change(
       identity,
       (current) => current && forgetReasons(current, scanId, clock()),
     );
-    if (file?.retained?.scanId === scanId && file.retained.until > clock()) return file.retained.until;
+    if (kept?.retained?.scanId === scanId && kept.retained.until > clock()) return kept.retained.until;
   }
   await cache.unlink(identity, need === 'bytes' ? [scanId] : [...goneIds.add(scanId)]);
   return undefined;

@@ -22,7 +22,7 @@ export async function deleteRemains(services: ScanServices, tombstone: ScanRecor
   await scans.changeTombstone(tombstone, (current) => noteDeleted(current, startedAt, lentUntil));
 }
 
-/** The scan is erased once its tombstone is written. What cannot be deleted now is owed, and the sweeper's. */
+/** The scan is erased once its tombstone is written. What cannot be deleted now is pending, and the sweeper's. */
 export async function eraseRecord(services: ScanServices, scan: ScanRecord): Promise<void> {
   const tombstone = await services.scans.erase(scan, services.clock());
   if (!tombstone) return;

@@ -8,7 +8,7 @@ import type { ScanServices } from '../services';
 import { eraseRecord } from './erase-scan';
 import type { SubjectErasure } from './store';
 
-/** Stores the request. From then on it is owed, and covers every scan that has been submitted so far. */
+/** Stores the request. From then on it is pending, and covers every scan that has been submitted so far. */
 export async function requestSubjectErasure(
   { scans, erasures, clock }: ScanServices,
   accountId: string,

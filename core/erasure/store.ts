@@ -36,7 +36,7 @@ export class ErasureStore {
   }
 
   /** One stream for each shard. */
-  owed(): AsyncIterable<SubjectErasure>[] {
+  pending(): AsyncIterable<SubjectErasure>[] {
     const { records } = this;
     return shardStreams(this.table, DUE_INDEX, 'erasures', 1).map(async function* (keys) {
       for await (const pk of keys) {

@@ -5,11 +5,11 @@ import { shortFilename } from '../scans/filename';
 import { isVisible, type ScanRecord } from '../scans/record';
 import { checkDelayMs, DAY_MS, MINUTE_MS } from '../time';
 import type { Guard } from '../wiring/guards';
-import { unlessRefused } from './bucket';
+import { unlessUnreadable } from './bucket';
 import type { ObjectClaim } from './claim-store';
 import { type GuardedObject, lastingVersionId, type ObjectVersion } from './object';
 import type { GuardServices } from './services';
-import { isContested, oweRestore, versionOf } from './states';
+import { isContested, scheduleRestore, versionOf } from './states';
 import { ourTags, sameTags, type Tags, tagsFor } from './tags';
 
 export interface KnownObject {
@@ -83,7 +83,7 @@ export async function readOurTags(
   { objects }: GuardServices,
   { guard, version }: KnownObject,
 ): Promise<Tags | undefined> {
-  const tags = await objects.readTags(version).catch(unlessRefused);
+  const tags = await objects.readTags(version).catch(unlessUnreadable);
   return tags && ourTags(tags, guard.guardDutyCompatible);
 }
 
@@ -94,8 +94,8 @@ export const matchesScan = (tags: Tags, scan: ScanRecord, guard: Guard): boolean
 export async function restoreTags({ scans, queues, clock }: GuardServices, known: ScanRecord) {
   let isQueued = false;
   const scan = await scans.change(known, (current) => {
-    isQueued = current.object?.tagOwed === true && !isContested(current);
-    return oweRestore(current, clock());
+    isQueued = current.object?.isTagPending === true && !isContested(current);
+    return scheduleRestore(current, clock());
   });
   if (!isContested(scan)) return isQueued ? undefined : queues.wake(scan, clock());
   logger.warn('Another program keeps changing our tags', {

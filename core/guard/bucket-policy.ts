@@ -1,4 +1,4 @@
-import { TAG_KEYS } from '../contract/guard';
+import { TAG_KEYS, tagKeysOf } from '../contract/guard';
 
 export interface BlockedReads {
   bucketArn: string;
@@ -11,13 +11,12 @@ export interface BlockedReads {
 
 /** The statements of a bucket's policy behind `blockReads`. They deny what is not `allow`, so an untagged object is denied too. */
 export function blockReadsStatements(reads: BlockedReads) {
-  const { bucketArn, prefixes, guardDutyCompatible, scannerRole, taggerRole } = reads;
+  const { bucketArn, prefixes, scannerRole, taggerRole } = reads;
   const deny = {
     Effect: 'Deny',
     Principal: { AWS: '*' },
     Resource: prefixes.map((prefix) => `${bucketArn}/${prefix}*`),
   };
-  const keys = [TAG_KEYS.decision, TAG_KEYS.scanId, ...(guardDutyCompatible ? [TAG_KEYS.guardDuty] : [])];
   return [
     {
       ...deny,
@@ -31,7 +30,7 @@ export function blockReadsStatements(reads: BlockedReads) {
       ...deny,
       Action: ['s3:PutObject', 's3:PutObjectTagging', 's3:PutObjectVersionTagging'],
       Condition: {
-        'ForAnyValue:StringEqualsIgnoreCase': { 's3:RequestObjectTagKeys': keys },
+        'ForAnyValue:StringEqualsIgnoreCase': { 's3:RequestObjectTagKeys': tagKeysOf(reads) },
         ArnNotLike: { 'aws:PrincipalArn': [taggerRole] },
       },
     },

@@ -19,8 +19,8 @@ import type { ObjectAddress, ObjectVersion } from './object';
 import type { Tags } from './tags';
 
 /** S3 has the object, and will not serve this request for it however often it is asked. */
-export class ObjectRefusal extends Error {
-  override readonly name = 'ObjectRefusal';
+export class UnreadableObjectError extends Error {
+  override readonly name = 'UnreadableObjectError';
 
   constructor(readonly reason: ScanFailure) {
     super(`S3 does not serve the object: ${reason}`);
@@ -28,8 +28,8 @@ export class ObjectRefusal extends Error {
 }
 
 /** For `catch`, where a refusal is as good as no object. */
-export function unlessRefused(error: unknown): undefined {
-  if (!(error instanceof ObjectRefusal)) throw error;
+export function unlessUnreadable(error: unknown): undefined {
+  if (!(error instanceof UnreadableObjectError)) throw error;
 }
 
 /** Not found, a delete marker, and another ETag than the one asked for. */
@@ -45,10 +45,10 @@ function ifThere<T>(request: Promise<T>): Promise<T | undefined> {
       throw error;
     const status = error.$metadata.httpStatusCode ?? 0;
     if (GONE.includes(status)) return undefined;
-    if (error.name === 'InvalidObjectState') throw new ObjectRefusal('archived');
+    if (error.name === 'InvalidObjectState') throw new UnreadableObjectError('archived');
     if (error.name === 'InvalidRequest' && /encrypt/i.test(error.message))
-      throw new ObjectRefusal('customer_key');
-    throw status === 400 || status === 403 ? new ObjectRefusal('access_denied') : error;
+      throw new UnreadableObjectError('customer_key');
+    throw status === 400 || status === 403 ? new UnreadableObjectError('access_denied') : error;
   });
 }
 
@@ -71,7 +71,7 @@ export const decodeKey = (encoded: string): string =>
 export type ListMarker = Pick<ObjectAddress, 'key' | 'versionId'>;
 
 /** Objects in other people's buckets. It reads and tags them, and never writes or deletes one. */
-export class GuardedObjects {
+export class GuardedBuckets {
   constructor(private readonly s3: S3Client) {}
 
   async head(address: ObjectAddress): Promise<ObjectVersion | undefined> {
@@ -82,21 +82,21 @@ export class GuardedObjects {
     let head = await ask(isNull ? undefined : address.versionId);
     if (isNull && head?.VersionId && head.VersionId !== 'null') head = await ask('null');
     // It may lie under a delete marker.
-    else if (isNull && !head) head = await ask('null').catch(unlessRefused);
+    else if (isNull && !head) head = await ask('null').catch(unlessUnreadable);
     const { bucket, key, versionId = head?.VersionId } = address;
     return head && { bucket, key, versionId, ...factsOf(head), sizeBytes: head.ContentLength };
   }
 
   /** Streams the object to disk, hashing it on the way. Undefined if it is gone, or has been overwritten. */
   async download(version: ObjectVersion, path: string, signal: AbortSignal) {
-    if ((version.sizeBytes ?? 0) > LIMITS.objectBytes) throw new ObjectRefusal('file_too_large');
+    if ((version.sizeBytes ?? 0) > LIMITS.objectBytes) throw new UnreadableObjectError('file_too_large');
     const IfMatch = version.etag ? `"${version.etag}"` : undefined;
     const request = new GetObjectCommand({ ...addressOf(version), IfMatch });
     const object = await ifThere(this.s3.send(request, { abortSignal: signal }));
     if (!object) return undefined;
     if ((object.ContentLength ?? 0) <= LIMITS.objectBytes) return saveBody(object, path, signal);
     (object.Body as Readable).destroy();
-    throw new ObjectRefusal('file_too_large');
+    throw new UnreadableObjectError('file_too_large');
   }
 
   async readTags(address: ObjectAddress): Promise<Tags | undefined> {

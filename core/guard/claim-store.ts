@@ -20,7 +20,7 @@ const claimSchema = z.object({
 
 export type ObjectClaim = z.infer<typeof claimSchema>;
 
-/** Without versioning, each write is told by its ETag and time. So a claim for an old one never displaces a new one's. */
+/** Without versioning, each write is identified by its ETag and time. So a claim for an old one never displaces a new one's. */
 function hashOf(version: ObjectVersion): string {
   const { bucket, key, etag, modifiedAt } = version;
   return sha256(JSON.stringify([bucket, key, lastingVersionId(version) ?? [etag, modifiedAt]]));

@@ -1,14 +1,10 @@
+import type { BusEvent } from '../aws/event-bus';
 import type { ObjectEventDetail } from '../contract/guard';
 import { decisionOf } from '../policy/decision';
 import { judgeResult, type ScanRecord } from '../scans/record';
 import { guardDutyResult } from './guardduty';
 import { lastingVersionId, type ObjectEvent, type Tagging } from './object';
 import { isUntagged, versionOf } from './states';
-
-export interface BusEvent {
-  type: string;
-  detail: object;
-}
 
 /** Undefined until the scan has ended. */
 export function describeObject(scan: ScanRecord, tagging?: Tagging): ObjectEventDetail | undefined {

@@ -10,7 +10,7 @@ import {
   readOurTags,
   restoreTags,
 } from './accept';
-import { decodeKey, ObjectRefusal, unlessRefused } from './bucket';
+import { decodeKey, UnreadableObjectError, unlessUnreadable } from './bucket';
 import { lastingVersionId, type ObjectVersion } from './object';
 import { putTags } from './put-tags';
 import type { GuardServices } from './services';
@@ -35,7 +35,7 @@ async function findVersions(
       if (version && version.etag === (etag ?? version.etag)) found.push(version);
       if (found.some(lastingVersionId)) break;
     } catch (error) {
-      if (!(error instanceof ObjectRefusal)) throw error;
+      if (!(error instanceof UnreadableObjectError)) throw error;
       refused ??= { ...address, etag: etag ?? '', sizeBytes };
     }
   }
@@ -50,7 +50,7 @@ async function removeForgedTags(
 ): Promise<void> {
   if (scan.object?.isRepeat) return;
   const isForged = (present: Tags) => present.get(TAG_KEYS.scanId) !== scan.id;
-  await putTags(services, known, new Map(), isForged).catch(unlessRefused);
+  await putTags(services, known, new Map(), isForged).catch(unlessUnreadable);
 }
 
 /** Neither a repeated event nor the echo of our own tagging may bring back the name of an erased scan. */
@@ -71,7 +71,7 @@ async function keepTagged(
   if (type === 'Object Restore Completed' && scan.result?.failure === 'archived')
     return acceptObject(services, known);
   const isTagEvent = type.startsWith('Object Tags');
-  if (!isTagEvent && (scan.object?.tagOwed || scan.object?.tagging !== 'tagged')) return;
+  if (!isTagEvent && (scan.object?.isTagPending || scan.object?.tagging !== 'tagged')) return;
   const present = await readOurTags(services, known);
   if (!present || matchesScan(present, scan, known.guard)) return;
   // A new write clears the tags. Its ETag may be the old one's, since MD5 collisions can be made.

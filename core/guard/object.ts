@@ -25,15 +25,15 @@ export const guardedObjectSchema = z.object({
   /** S3 denied the scanner the object. The guard function finds out whether it is there, and ends the scan. */
   wasDenied: z.boolean().optional(),
 
-  tagOwed: z.boolean().optional(),
-  /** Rises whenever the tag becomes owed, so that a request made during a write is not lost. */
+  isTagPending: z.boolean().optional(),
+  /** Rises whenever the tag becomes pending, so that a request made during a write is not lost. */
   tagRequests: z.int().optional(),
   tagging: z.enum(TAGGINGS).optional(),
   /** How often someone else's change to the tags was undone. */
   restores: z.object({ since: z.int(), count: z.int() }).optional(),
-  eventOwed: z.enum(OBJECT_EVENTS).optional(),
+  pendingEvent: z.enum(OBJECT_EVENTS).optional(),
 
-  /** When the sweeper should look for a tag or an event that is still owed, and how often it has. */
+  /** When the sweeper should look for a tag or an event that is still pending, and how often it has. */
   checkAt: z.int().optional(),
   checks: z.int().optional(),
 });

@@ -8,7 +8,15 @@ import { acceptObject, type KnownObject, lookUpObject } from './accept';
 import { eventsFor } from './events';
 import type { GuardServices } from './services';
 import { settleDenial } from './settle-denial';
-import { eventAfter, isUntagged, letGo, needsTag, notePublished, noteRetried, versionOf } from './states';
+import {
+  eventAfter,
+  isUntagged,
+  needsTag,
+  notePublished,
+  noteRetried,
+  releaseObject,
+  versionOf,
+} from './states';
 import { tagObject } from './tag-object';
 import { addThreatFinding } from './threat-tag';
 
@@ -28,7 +36,7 @@ async function tagAndAnnounce(
   scan: ScanRecord,
 ): Promise<ScanRecord> {
   const { object, result } = scan;
-  if (!object || !result || !(needsTag(object) || object.eventOwed)) return scan;
+  if (!object || !result || !(needsTag(object) || object.pendingEvent)) return scan;
   const tagging = needsTag(object) ? await tagObject(services, known, scan) : object.tagging;
   if (tagging === 'threat') {
     logger.warn('An object has a threat tag that we did not write', {
@@ -72,7 +80,7 @@ async function publish(services: PublishServices, ended: ScanRecord): Promise<Sc
     // The claim may be that of a retry which a crash kept from storing its scan.
     const successor = guard && retryAt <= clock() ? await lookUpObject(services, guard, version) : undefined;
     if (successor && !successor.storedStatus && !successor.claim?.tags) await retry(successor);
-    return scans.change(ended, (current) => letGo(current, clock()));
+    return scans.change(ended, (current) => releaseObject(current, clock()));
   }
 
   const known = { guard, version, claim, scan: ended, storedStatus: ended.status };
@@ -82,7 +90,7 @@ async function publish(services: PublishServices, ended: ScanRecord): Promise<Sc
   return scans.change(scan, noteRetried);
 }
 
-/** Does what an ended scan owes its object: the tag, the event, and after an outage another scan. */
+/** Does what is pending for an ended scan's object: the tag, the event, and after an outage another scan. */
 export async function publishResult(services: PublishServices, scanId: string): Promise<void> {
   try {
     const scan = await services.scans.read(scanId);

@@ -3,13 +3,13 @@ import type { NamedPolicies } from '../policy/named';
 import { type Clients, createScanServices, type ScanServices } from '../services';
 import type { Environment, guardEnvironment } from '../wiring/environment';
 import type { Guard } from '../wiring/guards';
-import { GuardedObjects } from './bucket';
+import { GuardedBuckets } from './bucket';
 import { ObjectClaimStore } from './claim-store';
 
 export interface GuardServices extends ScanServices {
   guards: Guard[];
   policies: NamedPolicies;
-  objects: GuardedObjects;
+  objects: GuardedBuckets;
   claims: ObjectClaimStore;
 }
 
@@ -21,7 +21,7 @@ export function createGuardServices(
     ...createScanServices(env, clients),
     guards: env.GUARDS,
     policies: env.POLICIES,
-    objects: new GuardedObjects(clients.s3),
+    objects: new GuardedBuckets(clients.s3),
     claims: new ObjectClaimStore(new Table(clients.dynamo, env.SCANS_TABLE)),
   };
 }

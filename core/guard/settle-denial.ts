@@ -1,9 +1,9 @@
 import { failScan } from '../scans/finish';
 import type { ScanRecord } from '../scans/record';
-import { ObjectRefusal } from './bucket';
+import { UnreadableObjectError } from './bucket';
 import { isSameWrite } from './object';
 import type { GuardServices } from './services';
-import { letGo, versionOf } from './states';
+import { releaseObject, versionOf } from './states';
 
 /** A scanner may not list the bucket, so S3 denies it a deleted object too. This function can tell the two apart. */
 export async function settleDenial(services: GuardServices, scan: ScanRecord): Promise<void> {
@@ -11,10 +11,10 @@ export async function settleDenial(services: GuardServices, scan: ScanRecord): P
   const version = versionOf(scan);
   if (!version) return;
   const found = await objects.head(version).catch((error: unknown) => {
-    if (error instanceof ObjectRefusal) return version;
+    if (error instanceof UnreadableObjectError) return version;
     throw error;
   });
   if (found && isSameWrite(version, found))
     await failScan(services, scan, { failure: 'access_denied', isOurs: () => true });
-  else await scans.change(scan, (current) => (current.result ? current : letGo(current, clock())));
+  else await scans.change(scan, (current) => (current.result ? current : releaseObject(current, clock())));
 }

@@ -1,4 +1,4 @@
-// What a guarded object is owed once its scan has ended. Each transition is pure, and safe to repeat.
+// What is pending for a guarded object once its scan has ended. Each transition is pure, and safe to repeat.
 
 import { outagesOf } from '../results/findings';
 import type { ScanRecord, ScanResult } from '../scans/record';
@@ -27,47 +27,49 @@ const metOutage = ({ failure, analyses }: ScanResult): boolean =>
   failure === 'internal_error' || outagesOf(analyses).length > 0;
 
 /** Whether the result says something about the service, a permission or a storage class, and not about the bytes. */
-export const mayEndOtherwise = (result: ScanResult): boolean =>
+export const isInconclusive = (result: ScanResult): boolean =>
   metOutage(result) || result.failure === 'access_denied' || result.failure === 'archived';
 
-export function oweTag(scan: ScanRecord, now: number): ScanRecord {
+export function scheduleTag(scan: ScanRecord, now: number): ScanRecord {
   const tagRequests = (scan.object?.tagRequests ?? 0) + 1;
-  return changeObject(scan, { tagOwed: true, tagRequests, checkAt: now + checkDelayMs(0), checks: 0 });
+  return changeObject(scan, { isTagPending: true, tagRequests, checkAt: now + checkDelayMs(0), checks: 0 });
 }
 
 /** A first event that has not gone out yet reports the later outcome, so it needs no second one. */
-export const oweUpdate = (scan: ScanRecord, now: number): ScanRecord =>
-  changeObject(oweTag(scan, now), { eventOwed: scan.object?.eventOwed ?? 'Object Decision Updated' });
+export const scheduleUpdate = (scan: ScanRecord, now: number): ScanRecord =>
+  changeObject(scheduleTag(scan, now), {
+    pendingEvent: scan.object?.pendingEvent ?? 'Object Decision Updated',
+  });
 
-export function oweResult(scan: ScanRecord, result: ScanResult): ScanRecord {
+export function scheduleResult(scan: ScanRecord, result: ScanResult): ScanRecord {
   const retries = scan.object?.retries ?? 0;
   const isRetried = metOutage(result) && retries < MAX_RETRIES;
-  return changeObject(oweTag(scan, result.completedAt), {
-    eventOwed: 'Object Scanned',
+  return changeObject(scheduleTag(scan, result.completedAt), {
+    pendingEvent: 'Object Scanned',
     retryAt: isRetried ? result.completedAt + MINUTE_MS * 3 ** retries : undefined,
   });
 }
 
-/** Past the day's limit the tag is still owed, but only when that day ends. */
-export function oweRestore(scan: ScanRecord, now: number): ScanRecord {
+/** Past the day's limit the tag is still pending, but only when that day ends. */
+export function scheduleRestore(scan: ScanRecord, now: number): ScanRecord {
   const earlier = scan.object?.restores;
   const { since, count } = earlier && earlier.since + DAY_MS > now ? earlier : { since: now, count: 0 };
-  const owed = changeObject(oweTag(scan, now), { restores: { since, count: count + 1 } });
-  return count < MAX_RESTORES_A_DAY ? owed : changeObject(owed, { checkAt: since + DAY_MS });
+  const pending = changeObject(scheduleTag(scan, now), { restores: { since, count: count + 1 } });
+  return count < MAX_RESTORES_A_DAY ? pending : changeObject(pending, { checkAt: since + DAY_MS });
 }
 
 export const isContested = ({ object }: ScanRecord): boolean =>
   (object?.restores?.count ?? 0) > MAX_RESTORES_A_DAY;
 
-export const needsTag = ({ tagOwed, tagging, checks = 0 }: GuardedObject): boolean =>
-  tagOwed === true || (tagging === 'refused' && checks < MAX_REFUSED_CHECKS);
+export const needsTag = ({ isTagPending, tagging, checks = 0 }: GuardedObject): boolean =>
+  isTagPending === true || (tagging === 'refused' && checks < MAX_REFUSED_CHECKS);
 
 export const isUntagged = (tagging: Tagging | undefined): tagging is 'no_room' | 'refused' =>
   tagging === 'no_room' || tagging === 'refused';
 
 /** Losing its tags, or getting them at last, is news about an object too. */
 export const eventAfter = (object: GuardedObject, tagging: Tagging | undefined): ObjectEvent | undefined =>
-  object.eventOwed ??
+  object.pendingEvent ??
   (tagging !== 'obsolete' && isUntagged(tagging) !== isUntagged(object.tagging)
     ? 'Object Decision Updated'
     : undefined);
@@ -81,14 +83,19 @@ export interface Publication {
   isStale: boolean;
 }
 
-/** Writers take no lease. One that wrote a stale outcome finds that out here, and owes the new one again. */
+/** Writers take no lease. One that wrote a stale outcome finds that out here, and schedules the new one again. */
 export function notePublished(scan: ScanRecord, done: Publication, now: number): ScanRecord {
   if (!scan.object) return scan;
-  const { tagRequests, tagOwed, checks = 0 } = scan.object;
-  const { tagging, unsentEvent: eventOwed } = done;
-  const object = { ...scan.object, tagging, eventOwed, tagOwed: tagOwed && tagRequests !== done.tagRequests };
-  if (done.isStale) return oweUpdate({ ...scan, object }, now);
-  const checkAt = needsTag(object) || eventOwed ? now + checkDelayMs(checks) : undefined;
+  const { tagRequests, isTagPending, checks = 0 } = scan.object;
+  const { tagging, unsentEvent: pendingEvent } = done;
+  const object = {
+    ...scan.object,
+    tagging,
+    pendingEvent,
+    isTagPending: isTagPending && tagRequests !== done.tagRequests,
+  };
+  if (done.isStale) return scheduleUpdate({ ...scan, object }, now);
+  const checkAt = needsTag(object) || pendingEvent ? now + checkDelayMs(checks) : undefined;
   return { ...scan, object: { ...object, checkAt } };
 }
 
@@ -102,8 +109,13 @@ export function checkObjectLater(scan: ScanRecord, now: number): ScanRecord {
 }
 
 /** For an object that is gone or no longer guarded. A scan that has not ended is removed, as nobody knows of it yet. */
-export function letGo(scan: ScanRecord, now: number): ScanRecord {
+export function releaseObject(scan: ScanRecord, now: number): ScanRecord {
   if (!scan.result) return { ...scan, status: 'abandoned', lease: undefined, checkAt: now };
-  const nothingOwed = { tagOwed: undefined, eventOwed: undefined, checkAt: undefined, retryAt: undefined };
-  return changeObject(scan, { ...nothingOwed, tagging: 'obsolete' });
+  const nothingPending = {
+    isTagPending: undefined,
+    pendingEvent: undefined,
+    checkAt: undefined,
+    retryAt: undefined,
+  };
+  return changeObject(scan, { ...nothingPending, tagging: 'obsolete' });
 }

@@ -2,7 +2,7 @@ import { decisionOf } from '../policy/decision';
 import type { ScanRecord } from '../scans/record';
 import { DAY_MS } from '../time';
 import type { KnownObject } from './accept';
-import { ObjectRefusal } from './bucket';
+import { UnreadableObjectError } from './bucket';
 import { visitVersion } from './handle-object-event';
 import { isSameWrite, lastingVersionId, type Tagging } from './object';
 import { putTags } from './put-tags';
@@ -20,7 +20,8 @@ async function tagUnversioned(
   const look = () =>
     services.objects.head(known.version).catch((error: unknown) => {
       // What cannot be looked at can still be blocked.
-      if (error instanceof ObjectRefusal && decisionOf(scan)?.action === 'block') return known.version;
+      if (error instanceof UnreadableObjectError && decisionOf(scan)?.action === 'block')
+        return known.version;
       throw error;
     });
   const before = await look();
@@ -63,7 +64,7 @@ export async function tagObject(
       : tagUnversioned(services, known, scan, put));
     return meetsThreat && tagging !== 'obsolete' ? 'threat' : tagging;
   } catch (error) {
-    if (error instanceof ObjectRefusal) return 'refused';
+    if (error instanceof UnreadableObjectError) return 'refused';
     throw error;
   }
 }

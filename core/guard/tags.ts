@@ -1,4 +1,4 @@
-import { TAG_KEYS } from '../contract/guard';
+import { TAG_KEYS, tagKeysOf } from '../contract/guard';
 import { decisionOf } from '../policy/decision';
 import type { ScanRecord } from '../scans/record';
 import { guardDutyResult } from './guardduty';
@@ -21,10 +21,8 @@ export function tagsFor(scan: ScanRecord, guardDutyCompatible: boolean): Tags {
 }
 
 /** S3 tells tag keys apart by letter case, and a policy's condition does not. So every spelling of ours is ours. */
-function isOurs(key: string, guardDutyCompatible: boolean): boolean {
-  const ours = [TAG_KEYS.decision, TAG_KEYS.scanId, ...(guardDutyCompatible ? [TAG_KEYS.guardDuty] : [])];
-  return ours.some((own) => own.toLowerCase() === key.toLowerCase());
-}
+const isOurs = (key: string, guardDutyCompatible: boolean): boolean =>
+  tagKeysOf({ guardDutyCompatible }).some((own) => own.toLowerCase() === key.toLowerCase());
 
 export const sameTags = (first: Tags, second: Tags): boolean =>
   first.size === second.size && [...first].every(([key, value]) => second.get(key) === value);

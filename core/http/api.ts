@@ -9,7 +9,14 @@ import type { RouteServices } from './route-services';
 import { redirectStrayBrowsers } from './stray-browsers';
 import { v1Routes } from './v1-routes';
 
-const EXPOSED_HEADERS = [HEADERS.scanId, HEADERS.scanReason, HEADERS.warning, HEADERS.ignored, 'retry-after'];
+const EXPOSED_HEADERS = [
+  HEADERS.error,
+  HEADERS.scanId,
+  HEADERS.scanReason,
+  HEADERS.warning,
+  HEADERS.ignored,
+  'retry-after',
+];
 
 export function createApi(services: RouteServices, textFunction?: TextFunction): Hono {
   return new Hono({ strict: false })

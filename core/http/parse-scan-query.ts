@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { ACTIONS } from '../contract/conditions';
-import { Refusal } from '../contract/errors';
+import { type ErrorCode, Refusal } from '../contract/errors';
 import { LIMITS } from '../contract/limits';
 import { scanQuerySchema } from '../contract/scan-list';
 import { FINDING_KINDS, SCAN_STATUSES, VERDICTS, WEBHOOK_STATUSES } from '../contract/vocabulary';
@@ -10,8 +10,8 @@ import { parseCursor } from './scan-cursor';
 
 const timeSchema = z.union([z.iso.date(), z.iso.datetime({ offset: true })]);
 
-const refuse = (message: string): never => {
-  throw Refusal.badRequest(message);
+const refuse = (message: string, code?: ErrorCode): never => {
+  throw Refusal.badRequest(message, code);
 };
 
 /** A filter that was misspelt, repeated or left empty must not widen a list, or an erasure, in silence. */
@@ -35,8 +35,10 @@ function oneOf<Word extends string>(name: string, text: string | undefined, word
   );
 }
 
-function shortText(name: string, text: string | undefined, most: number): string | undefined {
-  return text && [...text].length > most ? refuse(`${name} must have at most ${most} characters`) : text;
+function shortText(name: 'subject' | 'filename', text: string | undefined, most: number): string | undefined {
+  return text && [...text].length > most
+    ? refuse(`${name} must have at most ${most} characters`, `invalid_${name}`)
+    : text;
 }
 
 function parseTime(name: string, text: string | undefined): number | undefined {
@@ -67,7 +69,8 @@ function parseLimit(text = String(LIMITS.scansPerPageByDefault)): number {
 export function parseScanQuery(query: URLSearchParams, accountId: string): ScanSearch {
   const given = readParameters(query, Object.keys(scanQuerySchema.shape));
   const [since, until] = [parseTime('since', given.since), parseTime('until', given.until)];
-  if (since !== undefined && until !== undefined && since > until) refuse('since must not be after until');
+  if (since !== undefined && until !== undefined && since > until)
+    refuse('since must not be after until', 'invalid_time_range');
   return {
     limit: parseLimit(given.limit),
     below: given.cursor ? parseCursor(accountId, given.cursor) : undefined,

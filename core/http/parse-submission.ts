@@ -35,13 +35,17 @@ function parseObject(text: string, error: KnownError): Record<string, unknown> {
   return value as Record<string, unknown>;
 }
 
-function checkUrl(field: string, value: unknown, { addressPolicy }: RequestSettings): string | undefined {
+function checkUrl(
+  field: 'url' | 'webhook_url',
+  value: unknown,
+  { addressPolicy }: RequestSettings,
+): string | undefined {
   if (value === undefined || value === null) return undefined;
   if (typeof value !== 'string')
-    throw Refusal.badRequest(`${field} must be a string that holds an HTTPS URL`);
+    throw Refusal.badRequest(`${field} must be a string that holds an HTTPS URL`, `invalid_${field}`);
   if (value.trim() === '' && field === 'webhook_url') throw new Refusal(ERRORS.blankWebhookUrl);
   const problem = urlProblem(value.trim(), addressPolicy);
-  if (problem) throw Refusal.badRequest(`${field} ${problem}`);
+  if (problem) throw Refusal.badRequest(`${field} ${problem}`, `invalid_${field}`);
   return value.trim();
 }
 
@@ -67,7 +71,7 @@ function checkSubject(value: unknown): string | undefined {
   const most = LIMITS.subjectCharacters;
   const subject = typeof value === 'string' ? value.trim() : undefined;
   if (subject === undefined || [...subject.slice(0, 2 * most + 1)].length > most)
-    throw Refusal.badRequest(`subject must be a string of at most ${most} characters`);
+    throw Refusal.badRequest(`subject must be a string of at most ${most} characters`, 'invalid_subject');
   return wellFormed(subject) || undefined;
 }
 

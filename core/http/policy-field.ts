@@ -35,7 +35,7 @@ const policyFromText = (text: string): unknown =>
   /^\s*["[{]/.test(text) ? parsePolicyJson(text.trim()) : text;
 
 export function policyFromForm({ fields, repeatedFields }: Form): unknown {
-  if (repeatedFields.has('policy')) throw Refusal.badRequest(SEVERAL_POLICIES);
+  if (repeatedFields.has('policy')) throw Refusal.badRequest(SEVERAL_POLICIES, 'invalid_policy');
   const text = fields.get('policy');
   return text === undefined ? undefined : policyFromText(text);
 }
@@ -43,7 +43,7 @@ export function policyFromForm({ fields, repeatedFields }: Form): unknown {
 /** From the body's text, where a key that was written twice still shows. A string is read as a form's field is. */
 export function policyFromJson(body: string): unknown {
   const [json = 'null', ...others] = membersJson(body, 'policy');
-  if (others.length > 0) throw Refusal.badRequest(SEVERAL_POLICIES);
+  if (others.length > 0) throw Refusal.badRequest(SEVERAL_POLICIES, 'invalid_policy');
   const value = parsePolicyJson(json);
   return typeof value === 'string' ? policyFromText(value) : value;
 }
@@ -58,7 +58,7 @@ export function checkPolicy(
   const policyName = typeof field === 'string' ? field.trim() : undefined;
   if (policyName !== undefined && !policies.has(policyName)) {
     const advice = suggestName(policyName, [...policies.keys()]);
-    throw Refusal.badRequest(`Unknown policy ${quoted(policyName)}. ${advice}`);
+    throw Refusal.badRequest(`Unknown policy ${quoted(policyName)}. ${advice}`, 'unknown_policy');
   }
   return checkingPolicy(policyName, () => {
     const policy = policies.get(policyName ?? '') ?? parsePolicy(field);

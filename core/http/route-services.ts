@@ -1,12 +1,12 @@
+import { addressPolicyOf } from '../aws/address-policy';
 import { createS3Client } from '../aws/clients';
 import { Table } from '../aws/table';
 import { DefinitionsStore } from '../definitions/store';
-import { engineKeys } from '../results/engine-versions';
+import { engineVersions } from '../results/engine-versions';
 import { IdempotencyStore } from '../scans/idempotency-store';
 import type { SubmitServices } from '../scans/submission';
 import { type SignUploadUrl, uploadUrlSigner } from '../scans/upload-urls';
 import { type Clients, createAccountServices, createScanServices } from '../services';
-import { addressPolicyOf } from '../wiring/address-policy';
 import type { apiEnvironment, Environment } from '../wiring/environment';
 import type { RequestSettings } from './parse-submission';
 
@@ -25,7 +25,7 @@ export function createRouteServices(
     idempotency: new IdempotencyStore(new Table(clients.dynamo, env.SCANS_TABLE)),
     definitions: new DefinitionsStore(clients.s3, env.DEFINITIONS_BUCKET),
     maxDefinitionsAgeDays: env.MAX_DEFINITIONS_AGE_DAYS,
-    engineKeys: engineKeys(env),
+    engineVersions: engineVersions(env),
     addressPolicy: addressPolicyOf(env),
     policies: env.POLICIES,
     content: env.CONTENT_SETTINGS,

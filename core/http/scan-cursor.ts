@@ -14,5 +14,8 @@ export const cursorAt = (accountId: string, scanId: string): string =>
 export function parseCursor(accountId: string, cursor: string): string {
   const scanId = Buffer.from(cursor, 'base64url').toString().slice(CHECK_CHARACTERS);
   if (SCAN_ID_PATTERN.test(scanId) && cursorAt(accountId, scanId) === cursor) return scanId;
-  throw Refusal.badRequest("cursor must be a next_cursor from this account's list, unchanged");
+  throw Refusal.badRequest(
+    "cursor must be a next_cursor from this account's list, unchanged",
+    'invalid_cursor',
+  );
 }

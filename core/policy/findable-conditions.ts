@@ -1,4 +1,5 @@
 // A condition that nothing could find would look like a guard, and be none.
+
 import { type Condition, POLICY_LISTS, splitCondition } from '../contract/conditions';
 import { Refusal } from '../contract/errors';
 import type { Policy } from '../contract/policy';
@@ -6,6 +7,7 @@ import {
   AWS_KEY_TYPES,
   type ContentAnalysisName,
   NATIONAL_NUMBER_TYPES,
+  SCAN_TYPES,
   type ScanType,
 } from '../contract/vocabulary';
 import type { ContentSettings } from '../wiring/content-settings';
@@ -70,11 +72,19 @@ export function whyUnfindable(condition: Condition, selection: Selection, settin
 
 export function refuseUnfindable(policy: Policy, selection: Selection, settings: ContentSettings): void {
   if (selection !== 'text' && !selection.includes('virus'))
-    throw Refusal.badRequest('scan_types must include "virus", or malware could be allowed.');
+    throw Refusal.badRequest(
+      'scan_types must include "virus", or malware could be allowed.',
+      'policy_needs_virus_scan',
+    );
   for (const list of POLICY_LISTS) {
     for (const condition of policy[list] ?? []) {
       const cause = whyUnfindable(condition, selection, settings);
-      if (cause) throw Refusal.badRequest(`${list} has "${condition}", which nothing could find: ${cause}.`);
+      if (!cause) continue;
+      const isOnlyUnselected = selection !== 'text' && !whyUnfindable(condition, SCAN_TYPES, settings);
+      throw Refusal.badRequest(
+        `${list} has "${condition}", which nothing could find: ${cause}.`,
+        isOnlyUnselected ? 'policy_needs_content_scan' : 'invalid_policy',
+      );
     }
   }
 }

@@ -103,6 +103,7 @@ export function checkingPolicy<Result>(name: string | undefined, check: () => Re
     if (!(error instanceof Refusal)) throw error;
     throw Refusal.badRequest(
       `Invalid policy${name === undefined ? '' : ` ${quoted(name)}`}: ${error.message}`,
+      error.code === 'invalid_request' ? 'invalid_policy' : error.code,
     );
   }
 }

@@ -1,5 +1,7 @@
 // The sentences of a decision. They are for the person who sent the file, who knows none of our terms.
+
 import { KB, MB } from '../contract/limits';
+import { UNCHECKED_BECAUSE } from '../contract/reason-words';
 import type {
   FailureReason,
   FindingKind,
@@ -38,27 +40,6 @@ const TRAIT_PHRASES: Record<TraitName, string> = {
   location: 'records the place where a picture was taken',
 };
 
-const CAUSES: Record<FailureReason | GapReason, string> = {
-  encrypted: 'it is locked with a password or key',
-  limit_exceeded: 'it holds too much, or takes too long to open',
-  corrupt_archive: 'it is damaged or incomplete',
-  unsupported_archive: 'it is packed in a way that cannot be opened',
-  unreadable: 'some of it could not be read',
-  engine_unavailable: 'the scanner was not available',
-  file_too_large: 'it is larger than the scanner accepts',
-  upload_expired: 'it was not uploaded in time',
-  download_failed: 'it could not be downloaded',
-  internal_error: 'something went wrong in the scanner',
-  access_denied: 'the scanner may not read it',
-  customer_key: 'it is stored under a key that the scanner does not have',
-  archived: 'it is in archive storage',
-  too_large: 'it is too large',
-  unsupported_format: 'it uses a format that cannot be read',
-  no_text_layer: 'some of its text is only a picture',
-  unsupported_language: 'it is in a language that cannot be read',
-  budget: 'there is too much in it to read',
-};
-
 export function findingPhrase(kind: FindingKind, name: string): string {
   if (kind === 'malware') return `contains malware (${name})`;
   return `contains ${CONTENTS[name] ?? PII_WORDS[name] ?? 'personal data'}`;
@@ -67,7 +48,7 @@ export function findingPhrase(kind: FindingKind, name: string): string {
 export const traitPhrase = (name: TraitName): string => TRAIT_PHRASES[name];
 
 export const uncheckedPhrase = (reason: FailureReason | GapReason): string =>
-  `could not be fully checked, because ${CAUSES[reason]}`;
+  `could not be fully checked, because ${UNCHECKED_BECAUSE[reason]}`;
 
 export function typePhrase(type: string): string {
   if (type === 'empty') return 'is empty';

@@ -91,7 +91,7 @@ export const textAnalysisSchema = z.discriminatedUnion('status', [
     /** Those of the conditions that are searched for only on request. What the search missed is a gap. */
     searchedFor: z.array(conditionSchema).optional(),
     sentiment: sentimentSchema,
-    /** The dominant one, if any could be told. */
+    /** The dominant one, if any could be detected. */
     language: z.string().nullable().optional(),
     /** The text model that judged it, if one did. */
     model: z.string().nullable().optional(),

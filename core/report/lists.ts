@@ -1,6 +1,6 @@
 import { KB, LIMITS } from '../contract/limits';
 
-/** So that a record with all its lists, and a copy for each owed webhook, fits DynamoDB's 400 KB. */
+/** So that a record with all its lists, and a copy for each pending webhook, fits DynamoDB's 400 KB. */
 const LIST_BYTES = 12 * KB;
 
 const bytesOf = (entry: unknown): number => new TextEncoder().encode(JSON.stringify(entry)).length;

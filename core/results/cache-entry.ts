@@ -55,13 +55,13 @@ export const cacheEntrySchema = z.object({
   /** Every match under the latest definitions that had one, whether or not that result was cached. */
   detection: virusAnalysisSchema.optional(),
   /** Set while earlier scans may still show a verdict that this record has overtaken. */
-  revisionOwedAt: z.int().optional(),
+  revisionDueAt: z.int().optional(),
 });
 
 export type CacheEntry = z.infer<typeof cacheEntrySchema>;
-export type FileIdentity = Pick<CacheEntry, 'accountId' | 'hash'>;
+export type EntryKey = Pick<CacheEntry, 'accountId' | 'hash'>;
 
-export interface EngineKeys {
+export interface EngineVersions {
   /** Of the readers, the built-in models, ClamAV and the other tools. */
   engineVersion: string;
   /** That version with each analysis's settings. */
@@ -70,12 +70,12 @@ export interface EngineKeys {
 }
 
 /** What has to be unchanged for a cached analysis to stand. */
-export interface CacheKeys extends EngineKeys {
+export interface CacheKeys extends EngineVersions {
   /** Undefined when there are no usable definitions. */
   definitionsVersion: string | undefined;
 }
 
-export function newCacheEntry(identity: FileIdentity, expiresAt: number): CacheEntry {
+export function newCacheEntry(identity: EntryKey, expiresAt: number): CacheEntry {
   return { ...identity, expiresAt, dismissed: [], overrides: [] };
 }
 
@@ -145,7 +145,7 @@ export function rememberVirus(entry: CacheEntry, fresh: VirusAnalysis, now: numb
     ...entry,
     virus: isBetter ? fresh : entry.virus,
     detection,
-    revisionOwedAt: isNews ? now : entry.revisionOwedAt,
+    revisionDueAt: isNews ? now : entry.revisionDueAt,
   };
 }
 

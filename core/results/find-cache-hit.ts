@@ -13,30 +13,30 @@ export async function findCacheHit(
   accountId: string,
   { file, scanTypes, policy }: Submission,
 ): Promise<CacheHit | undefined> {
-  const known = file && (await services.cache.read({ accountId, hash: file.hash }));
-  if (!file || !known?.outline) return undefined;
+  const entry = file && (await services.cache.read({ accountId, hash: file.hash }));
+  if (!file || !entry?.outline) return undefined;
   const now = services.clock();
   const manifest = scanTypes.includes('virus') ? await services.definitions.readManifest() : undefined;
   const definitionsVersion = isUsable(manifest, services.maxDefinitionsAgeDays, now)
     ? manifest.version
     : undefined;
-  const keys = { definitionsVersion, ...services.engineKeys };
+  const keys = { definitionsVersion, ...services.engineVersions };
   const analyses = allAnalyses(
-    settledAnalyses(known, { scanTypes, requested: requestedConditions(policy) }, keys),
+    settledAnalyses(entry, { scanTypes, requested: requestedConditions(policy) }, keys),
   );
   if (!analyses) return undefined;
   const judgedUnder = definitionsVersionOf(analyses.virus);
   const { fileMs } = services.retention;
   const isKept = judgedUnder !== '' && fileMs > 0;
-  const copy = !isKept ? 'none' : hasFreshCopy(known, judgedUnder, fileMs, now) ? 'shared' : 'own';
+  const copy = !isKept ? 'none' : hasFreshCopy(entry, judgedUnder, fileMs, now) ? 'shared' : 'own';
   return {
-    hash: known.hash,
-    outline: known.outline.value,
+    hash: entry.hash,
+    outline: entry.outline.value,
     analyses,
     fresh: {},
     traitGaps: [],
     keys,
-    known,
+    entry,
     copy,
   };
 }

@@ -14,13 +14,11 @@ export function dismissedNames({ analyses, dismissed }: ScanResult): string[] {
   return [...new Set(findings.map(({ name }) => name))];
 }
 
-/** A version is a ULID, whose first ten characters are the time of publishing. */
-function publishedAt(version: string): number {
-  const digits = [...version.slice(0, 10)].map((digit) => '0123456789ABCDEFGHJKMNPQRSTVWXYZ'.indexOf(digit));
-  return digits.includes(-1) ? 0 : digits.reduce((time, digit) => time * 32 + digit, 0);
-}
-
-const overrideItem = (override: Override | undefined, result: ScanResult, at: number): HistoryItem => ({
+export const overrideItem = (
+  override: Override | undefined,
+  result: ScanResult,
+  at: number,
+): HistoryItem => ({
   at,
   event: override && isRemoval(override) ? 'override_removed' : 'overridden',
   verdict: verdictOf(result),
@@ -28,56 +26,19 @@ const overrideItem = (override: Override | undefined, result: ScanResult, at: nu
   overrideAt: override?.at,
 });
 
-/**
- * What the result itself tells. A match under definitions that came out after the scan was a rescan's, and a
- * dismissal was an override, whose time and reason only the file's cache entry has.
- */
-function derivedHistory(result: ScanResult, file: CacheEntry | undefined): HistoryItem[] {
-  const { completedAt, analyses } = result;
-  const { virus } = analyses;
-  const override = file?.overrides.findLast((each) => !isRemoval(each));
-  const isOverridden = dismissedNames(result).length > 0;
-  const isInherited = override !== undefined && override.at <= completedAt;
-  let before = isInherited ? result : { ...result, dismissed: [] };
-
-  const later: HistoryItem[] = [];
-  if (virus.findings.length > 0) {
-    const at = publishedAt(definitionsVersionOf(virus));
-    if (at > completedAt) {
-      later.push({ at, event: 'rescanned', verdict: verdictOf(before) });
-      before = { ...before, analyses: { ...analyses, virus: { ...virus, findings: [] } } };
-    }
-  }
-  if (isOverridden)
-    later.push(overrideItem(override, result, Math.max(override?.at ?? 0, later[0]?.at ?? completedAt)));
-  return [completed(before), ...later];
-}
-
-const completed = (result: ScanResult): HistoryItem => ({
+export const completedItem = (result: ScanResult): HistoryItem => ({
   at: result.completedAt,
   event: 'completed',
   verdict: verdictOf(result),
 });
 
-export function historyOf({ history, result, source }: ScanRecord, file?: CacheEntry): HistoryItem[] {
-  if (history || !result) return history ?? [];
-  // The release that recorded no source kept no history either.
-  return source ? [completed(result)] : derivedHistory(result, file);
-}
-
-/** An override that came before the scan is in its history, but has changed nothing since it ended. */
-export function isRevised(scan: ScanRecord): boolean {
-  const [first, ...later] = historyOf(scan);
-  return later.some(
-    ({ at, event, verdict }) =>
-      event !== 'rescan_abandoned' && (at !== first?.at || verdict !== first.verdict),
-  );
-}
+export const historyOf = ({ history, result }: ScanRecord): HistoryItem[] =>
+  history ?? (result ? [completedItem(result)] : []);
 
 /** For a scan that is about to end with this result. Undefined unless an earlier override applies to it. */
-export function firstHistory(result: ScanResult, file: CacheEntry): HistoryItem[] | undefined {
+export function firstHistory(result: ScanResult, entry: CacheEntry): HistoryItem[] | undefined {
   if (dismissedNames(result).length === 0) return undefined;
-  return [completed(result), overrideItem(file.overrides.at(-1), result, result.completedAt)];
+  return [completedItem(result), overrideItem(entry.overrides.at(-1), result, result.completedAt)];
 }
 
 /** Whether the scan's verdict would have been checked by a rescan that was given up, and does not say so yet. */
@@ -100,10 +61,10 @@ function lacksAbandonedRescan(
 export function revisedHistory(
   scan: ScanRecord,
   [previous, result]: [ScanResult, ScanResult],
-  file: CacheEntry,
+  entry: CacheEntry,
   now: number,
 ): HistoryItem[] | undefined {
-  const known = historyOf(scan, file);
+  const known = historyOf(scan);
   const at = Math.max(now, (known.at(-1)?.at ?? 0) + 1);
   const afterRescan = { ...result, dismissed: previous.dismissed };
   const news: HistoryItem[] = [];
@@ -111,12 +72,12 @@ export function revisedHistory(
   if (result.analyses.virus !== previous.analyses.virus)
     news.push({ at, event: 'rescanned', verdict: verdictOf(afterRescan) });
   if (dismissedNames(afterRescan).join() !== dismissedNames(result).join())
-    news.push(overrideItem(file.overrides.at(-1), result, at));
-  if (lacksAbandonedRescan(result, known, file))
+    news.push(overrideItem(entry.overrides.at(-1), result, at));
+  if (lacksAbandonedRescan(result, known, entry))
     news.push({ at, event: 'rescan_abandoned', verdict: verdictOf(result) });
 
   const isForgotten = ({ reason, overrideAt }: HistoryItem) =>
-    reason !== undefined && file.overrides.some((each) => each.at === overrideAt && each.reason === '');
+    reason !== undefined && entry.overrides.some((each) => each.at === overrideAt && each.reason === '');
   if (news.length === 0 && !known.some(isForgotten)) return scan.history;
   return withEvents(
     known.map((item) => (isForgotten(item) ? { ...item, reason: undefined } : item)),

@@ -10,7 +10,7 @@ import { type CacheEntry, newCacheEntry } from './cache-entry';
 import { dismissedNames } from './history';
 import { addOverride, removeOverrides } from './overrides';
 import { type OverrideServices, rescanForOverride } from './rescan-for-override';
-import { spreadRevision } from './revise-verdicts';
+import { reviseScans } from './revise-verdicts';
 import { dismissalFor } from './verdict';
 
 const MAX_REASON_CHARACTERS = 1000;
@@ -30,7 +30,7 @@ function checkReason(reason: string): void {
 async function changeOverrides(
   services: ScanServices,
   { id: scanId, accountId, expiresAt, result }: EndedScan,
-  change: (file: CacheEntry, at: number) => CacheEntry,
+  change: (entry: CacheEntry, at: number) => CacheEntry,
 ): Promise<EndedScan> {
   const { cache, scans, retention, clock } = services;
   const at = clock();
@@ -38,14 +38,14 @@ async function changeOverrides(
   // The named scan is revised even if its file is long gone.
   const until = Math.max(at + HOUR_MS, result.completedAt + retention.fileMs);
   await cache.link(identity, scanId, { until, expiresAt });
-  const file = await cache.change(identity, (current) => {
-    const known = current ?? newCacheEntry(identity, at);
-    return { ...change(known, at), expiresAt: Math.max(known.expiresAt, at + retention.resultMs) };
+  const entry = await cache.change(identity, (current) => {
+    const expiresAt = Math.max(current?.expiresAt ?? 0, at + retention.resultMs);
+    return { ...change(current ?? newCacheEntry(identity, at), at), expiresAt };
   });
   // An erasure that came between has already looked for the link and the reason.
   const latest = await scans.read(scanId);
   if (latest && isErased(latest)) await eraseFile(services, identity, scanId);
-  else await spreadRevision(services, file);
+  else await reviseScans(services, entry);
   return findEndedScan(services, scanId);
 }
 
@@ -70,8 +70,8 @@ export async function overrideVerdict(
   }
   if (dismissed.some((condition) => splitCondition(condition)[0] === 'malware'))
     await rescanForOverride(services, known, known.result.fileHash, onRescan);
-  const scan = await changeOverrides(services, known, (file, at) =>
-    addOverride(file, { at, scanId, verdict, reason }, dismissed),
+  const scan = await changeOverrides(services, known, (entry, at) =>
+    addOverride(entry, { at, scanId, verdict, reason }, dismissed),
   );
   return { scan, previousVerdict, dismissed };
 }
@@ -85,8 +85,8 @@ export async function restoreVerdict(
   const known = await findEndedScan(services, scanId);
   const restored = dismissedNames(known.result);
   if (restored.length === 0) throw Refusal.badRequest('This scan has no override to undo');
-  const scan = await changeOverrides(services, known, (file, at) =>
-    removeOverrides(file, { at, scanId, reason }),
+  const scan = await changeOverrides(services, known, (entry, at) =>
+    removeOverrides(entry, { at, scanId, reason }),
   );
   return {
     verdict: judgeResult(scan.result).verdict,

@@ -10,7 +10,7 @@ export const isRemoval = ({ verdict }: Override): boolean => verdict === undefin
 function append(entry: CacheEntry, override: Override, dismissed: string[]): CacheEntry {
   const at = Math.max(override.at, (entry.overrides.at(-1)?.at ?? 0) + 1);
   const overrides = [...entry.overrides, { ...override, at }];
-  return { ...entry, overrides, dismissed, revisionOwedAt: override.at };
+  return { ...entry, overrides, dismissed, revisionDueAt: override.at };
 }
 
 export const addOverride = (
@@ -28,7 +28,7 @@ export function forgetReasons(entry: CacheEntry, scanId: string, now: number): C
   const overrides = entry.overrides.map((override) =>
     override.scanId === scanId ? { ...override, scanId: '', reason: '' } : override,
   );
-  return { ...entry, overrides, revisionOwedAt: now };
+  return { ...entry, overrides, revisionDueAt: now };
 }
 
 /** Whether scans too old to be revised may still show a dismissal or a reason that has been taken back. */

@@ -1,5 +1,5 @@
 import type { Analyses } from '../report/analysis';
-import { type Ending, finishScan } from '../scans/finish';
+import { type FinishOptions, finishScan } from '../scans/finish';
 import { isErased, type ScanRecord } from '../scans/record';
 import type { ScanServices } from '../services';
 import { type CacheEntry, type FreshResults, newCacheEntry, remember, retain } from './cache-entry';
@@ -12,11 +12,11 @@ export interface Inspection extends FreshResults {
   hash: string;
   analyses: Analyses;
   /** The file's entry as it was read before the engines ran. */
-  known: CacheEntry | undefined;
+  entry: CacheEntry | undefined;
 }
 
 /** What has been stored for the scan so far. */
-interface Groundwork {
+interface StoredSoFar {
   linkedAt: number;
   hasBytes: boolean;
   /** For a cache hit that counts on another scan's copy: stores its own, and says whether it did. */
@@ -44,14 +44,15 @@ export function cacheAnalyses(
   { cache, retention, clock }: ScanServices,
   { accountId }: ScanRecord,
   inspection: Inspection,
-  alsoChange: (file: CacheEntry) => CacheEntry = (file) => file,
+  alsoChange: (entry: CacheEntry) => CacheEntry = (entry) => entry,
 ): Promise<CacheEntry> {
-  const { hash, known } = inspection;
+  const { hash, entry } = inspection;
   const now = clock();
   const expiresAt = now + Math.max(retention.resultMs, retention.fileMs);
-  return cache.changeFrom({ accountId, hash }, known, (current) => {
-    const file = current ?? newCacheEntry({ accountId, hash }, expiresAt);
-    const changed = alsoChange(remember(file, inspection, now));
+  return cache.changeFrom({ accountId, hash }, entry, (current) => {
+    const changed = alsoChange(
+      remember(current ?? newCacheEntry({ accountId, hash }, expiresAt), inspection, now),
+    );
     return changed === current ? current : { ...changed, expiresAt };
   });
 }
@@ -65,7 +66,7 @@ export async function recordReport(
   services: ScanServices,
   scan: ScanRecord,
   inspection: Inspection,
-  { linkedAt, hasBytes, storeCopy, isOurs }: Groundwork & Pick<Ending, 'isOurs'>,
+  { linkedAt, hasBytes, storeCopy, isOurs }: StoredSoFar & Pick<FinishOptions, 'isOurs'>,
 ): Promise<ScanRecord> {
   const { cache, retention, clock } = services;
   const { hash, outline, analyses, fresh } = inspection;
@@ -73,19 +74,19 @@ export async function recordReport(
 
   const judgedUnder = definitionsVersionOf(analyses.virus);
   let earlierCopy: CacheEntry['retained'];
-  const file = await cacheAnalyses(services, scan, inspection, (cached) => {
-    earlierCopy = cached.retained?.scanId === scan.id ? undefined : cached.retained;
+  const entry = await cacheAnalyses(services, scan, inspection, (current) => {
+    earlierCopy = current.retained?.scanId === scan.id ? undefined : current.retained;
     return judgedUnder && canBeRescanned(scan, hasBytes, linkedAt - retention.fileMs) && retention.fileMs > 0
-      ? retain(cached, { scanId: scan.id, judgedUnder }, retention.fileMs, linkedAt)
-      : cached;
+      ? retain(current, { scanId: scan.id, judgedUnder }, retention.fileMs, linkedAt)
+      : current;
   });
 
   // An erasure has taken that copy meanwhile.
-  if (storeCopy && !file.retained)
+  if (storeCopy && !entry.retained)
     return recordReport(
       services,
       scan,
-      { ...inspection, known: file },
+      { ...inspection, entry },
       { linkedAt, hasBytes: await storeCopy(), isOurs },
     );
 
@@ -98,9 +99,9 @@ export async function recordReport(
     analyses,
     dismissed: [],
   };
-  const keepFileUntil = file.retained?.scanId === scan.id ? file.retained.until : undefined;
-  const revised = revisedResult(result, file);
-  const history = firstHistory(revised, file);
+  const keepFileUntil = entry.retained?.scanId === scan.id ? entry.retained.until : undefined;
+  const revised = revisedResult(result, entry);
+  const history = firstHistory(revised, entry);
   const ended = await finishScan(services, scan, {
     result: revised,
     history,

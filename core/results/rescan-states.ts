@@ -1,4 +1,4 @@
-// What a kept file is owed when the definitions change. Each transition is pure, and safe to repeat.
+// The rescans of a kept file. Each transition is pure, and safe to repeat.
 
 import { LIMITS } from '../contract/limits';
 import type { VirusAnalysis } from '../report/analysis';
@@ -13,12 +13,12 @@ export function watchedVersion(entry: CacheEntry): string | undefined {
 }
 
 export const entryDueAt = (entry: CacheEntry): number | undefined =>
-  earliest(entry.revisionOwedAt, entry.retained?.rescan?.checkAt);
+  earliest(entry.revisionDueAt, entry.retained?.rescan?.checkAt);
 
 export const forgetCopy = (entry: CacheEntry): CacheEntry =>
   entry.retained ? { ...entry, retained: undefined } : entry;
 
-/** Gives up the rescan that is owed, and owes the file's scans a mark that says so. */
+/** Gives up the pending rescan, and schedules a revision that notes this on the file's scans. */
 export function abandonRescan(entry: CacheEntry, now: number): CacheEntry {
   const { retained } = entry;
   if (!retained?.rescan) return entry;
@@ -26,12 +26,12 @@ export function abandonRescan(entry: CacheEntry, now: number): CacheEntry {
     ...forgetCopy(entry),
     abandonedRescan: { at: now, judgedUnder: retained.judgedUnder },
     // A revision reaches the scans that were still listening at its time.
-    revisionOwedAt: Math.min(now, retained.until),
+    revisionDueAt: Math.min(now, retained.until),
   };
 }
 
-/** Owes the file a rescan under this version, if it is still kept and was judged under an older one. */
-export function oweRescan(entry: CacheEntry, version: string | undefined, now: number): CacheEntry {
+/** Schedules a rescan under this version, if it is still kept and was judged under an older one. */
+export function scheduleRescan(entry: CacheEntry, version: string | undefined, now: number): CacheEntry {
   const { retained } = entry;
   if (!retained) return entry;
   if (retained.until <= now) return forgetCopy(abandonRescan(entry, now));

@@ -12,14 +12,14 @@ import { outcomeOf, revise } from './revision';
 /** False while the scan is still running: it may have read the file's record before the change. */
 async function reviseScan(
   { scans, queues, clock }: ScanServices,
-  file: CacheEntry,
+  entry: CacheEntry,
   { scanId, until }: Link,
 ): Promise<boolean> {
   const known = await scans.read(scanId);
   if (!known?.result) return !known || known.status === 'abandoned' || isErased(known);
-  const isRecent = until >= (file.revisionOwedAt ?? 0);
+  const isRecent = until >= (entry.revisionDueAt ?? 0);
   if (!isRecent && !known.history && dismissedNames(known.result).length === 0) return true;
-  const scan = await scans.change(known, (current) => revise(current, file, clock()));
+  const scan = await scans.change(known, (current) => revise(current, entry, clock()));
   if (scan.result && outcomeOf(scan, scan.result) !== outcomeOf(known, known.result)) {
     const { verdict } = judgeResult(scan.result);
     logger.info('Verdict revised', { scanId, verdict, decision: decisionOf(scan)?.action });
@@ -33,14 +33,14 @@ async function reviseScan(
  * Brings every recent scan of a file into line with its record, and older ones too if they may hold something
  * that has been taken back. Until that is done, the sweeper repeats it.
  */
-export async function spreadRevision(services: ScanServices, file: CacheEntry): Promise<void> {
-  if (file.revisionOwedAt === undefined) return;
-  const links = services.cache.links(file, hasRetractions(file) ? 0 : file.revisionOwedAt);
-  const settled = await pMap(links, (link) => reviseScan(services, file, link), { concurrency: 16 });
+export async function reviseScans(services: ScanServices, entry: CacheEntry): Promise<void> {
+  if (entry.revisionDueAt === undefined) return;
+  const links = services.cache.links(entry, hasRetractions(entry) ? 0 : entry.revisionDueAt);
+  const settled = await pMap(links, (link) => reviseScan(services, entry, link), { concurrency: 16 });
   if (!settled.every(Boolean)) return;
-  await services.cache.change(file, (current) =>
-    current && current.revisionOwedAt === file.revisionOwedAt
-      ? { ...current, revisionOwedAt: undefined }
+  await services.cache.change(entry, (current) =>
+    current && current.revisionDueAt === entry.revisionDueAt
+      ? { ...current, revisionDueAt: undefined }
       : current,
   );
 }

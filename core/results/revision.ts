@@ -1,6 +1,6 @@
 // How an ended scan follows what becomes known about its bytes.
 
-import { oweUpdate } from '../guard/states';
+import { scheduleUpdate } from '../guard/states';
 import { decisionOf } from '../policy/decision';
 import { judgeResult, type ScanRecord, type ScanResult } from '../scans/record';
 import { queueEvent } from '../webhooks/events';
@@ -37,7 +37,7 @@ export function revisedResult(known: ScanResult, entry: CacheEntry): ScanResult 
 export const outcomeOf = (scan: ScanRecord, result: ScanResult): string =>
   JSON.stringify([judgeResult(result).verdict, decisionOf(scan, result)]);
 
-/** Gives an ended scan another result, and owes whoever acts on its outcome the news. */
+/** Gives an ended scan another result, and schedules its tag and webhook if the outcome has changed. */
 export function replaceResult(
   scan: ScanRecord,
   [previous, result]: [ScanResult, ScanResult],
@@ -51,7 +51,7 @@ export function replaceResult(
   const events = scan.events.map((event) =>
     event.status === 'pending' ? { ...event, result: event.result ?? previous } : event,
   );
-  const revised = oweUpdate({ ...scan, result, history, events }, now);
+  const revised = scheduleUpdate({ ...scan, result, history, events }, now);
   return queueEvent(revised, { type: 'scan.verdict_updated', previousVerdict }, now);
 }
 

@@ -2,7 +2,7 @@ import type { PaidAnswers, Report, Wanted } from '../../inspect';
 import type { Manifest } from '../definitions/manifest';
 import { failed, type VirusAnalysis } from '../report/analysis';
 import { requestedConditions } from '../report/on-request';
-import { allAnalyses, type CacheEntry, type FileIdentity, settledAnalyses } from '../results/cache-entry';
+import { allAnalyses, type CacheEntry, type EntryKey, settledAnalyses } from '../results/cache-entry';
 import { forRequest } from '../results/findings';
 import type { Inspection } from '../results/record-report';
 import type { ScanRecord } from '../scans/record';
@@ -17,7 +17,7 @@ const NO_DEFINITIONS: VirusAnalysis = {
   ],
 };
 
-function paidAnswers({ cache, clock }: ScannerServices, identity: FileIdentity): PaidAnswers {
+function paidAnswers({ cache, clock }: ScannerServices, identity: EntryKey): PaidAnswers {
   return {
     read: (callKey) => cache.readPaidAnswer(identity, callKey),
     write: (callKey, answer) => cache.writePaidAnswer(identity, callKey, answer, clock() + DAY_MS),
@@ -31,7 +31,7 @@ export async function runEngines(
   wanted: Wanted,
 ): Promise<Report> {
   const { virus, ...report } = await services.inspector.inspect(copy, wanted);
-  const { engineVersion } = services.engineKeys;
+  const { engineVersion } = services.engineVersions;
   return { ...report, virus: virus?.status === 'done' ? { ...virus, engineVersion } : virus };
 }
 
@@ -41,15 +41,15 @@ export async function inspectFile(
   { accountId, scanTypes, policy }: ScanRecord,
   copy: LocalCopy,
   manifest: Manifest | undefined,
-  known: CacheEntry | undefined,
+  entry: CacheEntry | undefined,
 ): Promise<Inspection> {
   const { hash } = copy;
-  const keys = { definitionsVersion: manifest?.version, ...services.engineKeys };
+  const keys = { definitionsVersion: manifest?.version, ...services.engineVersions };
   const requested = requestedConditions(policy);
-  const settled = settledAnalyses(known, { scanTypes, requested }, keys);
+  const settled = settledAnalyses(entry, { scanTypes, requested }, keys);
   const cached = allAnalyses(settled);
-  if (cached && known?.outline)
-    return { hash, outline: known.outline.value, traitGaps: [], analyses: cached, fresh: {}, keys, known };
+  if (cached && entry?.outline)
+    return { hash, outline: entry.outline.value, traitGaps: [], analyses: cached, fresh: {}, keys, entry };
 
   const {
     nsfw,
@@ -72,6 +72,6 @@ export async function inspectFile(
   });
   if (!analyses) throw new Error('An engine left out an analysis that it was asked for');
   // A cached malware result has no gap for traits that this reading missed, so it keeps the outline that it came with.
-  const whole = settled.virus && known?.outline?.key === keys.engineVersion ? known.outline.value : outline;
-  return { hash, outline: whole, traitGaps, analyses, fresh: { virus, nsfw, text }, keys, known };
+  const whole = settled.virus && entry?.outline?.key === keys.engineVersion ? entry.outline.value : outline;
+  return { hash, outline: whole, traitGaps, analyses, fresh: { virus, nsfw, text }, keys, entry };
 }

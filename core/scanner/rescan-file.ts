@@ -2,7 +2,7 @@ import type * as z from 'zod';
 import { logger, recordMetric } from '../aws/telemetry';
 import { GUARD_ACCOUNT_ID } from '../contract/guard';
 import type { Manifest } from '../definitions/manifest';
-import { unlessRefused } from '../guard/bucket';
+import { unlessUnreadable } from '../guard/bucket';
 import type { ObjectVersion } from '../guard/object';
 import { versionOf } from '../guard/states';
 import { isOutage } from '../report/gaps';
@@ -14,7 +14,7 @@ import type { FileSource } from '../scans/file-store';
 import type { rescanMessageSchema } from '../wiring/messages';
 import { runEngines } from './inspect-file';
 import { type LocalCopy, withLocalCopy } from './local-copy';
-import { loggingScan } from './log-context';
+import { withScanInLogs } from './log-context';
 import { type ScannerServices, usableDefinitions } from './services';
 
 type RescanMessage = z.infer<typeof rescanMessageSchema>;
@@ -50,20 +50,20 @@ async function scanCopy(
   async function scan(copy: LocalCopy | undefined): Promise<Outcome | undefined> {
     if (copy?.hash !== message.hash) return undefined;
     const wanted = { virus: services.definitions.setOf(manifest) };
-    const { virus } = await loggingScan(scanId, () => runEngines(services, copy, wanted));
+    const { virus } = await withScanInLogs(scanId, () => runEngines(services, copy, wanted));
     if (!virus) throw new Error('The malware scan was left out');
-    const staysOwed = virus.gaps.some(isOutage);
-    recordMetric(staysOwed ? 'EngineFailures' : 'Rescans');
+    const staysPending = virus.gaps.some(isOutage);
+    recordMetric(staysPending ? 'EngineFailures' : 'Rescans');
     return {
       apply: (entry) =>
-        staysOwed
+        staysPending
           ? rememberVirus(entry, virus, clock())
           : recordRescan(entry, virus, manifest.version, clock()),
       cause: 'The file could not be read this time',
     };
   }
   for await (const source of copiesOf(services, message, scanId)) {
-    const outcome = await withLocalCopy(services, source, scan).catch(unlessRefused);
+    const outcome = await withLocalCopy(services, source, scan).catch(unlessUnreadable);
     if (outcome) return outcome;
   }
   return {
@@ -74,12 +74,12 @@ async function scanCopy(
 
 async function rescan(services: ScannerServices, message: RescanMessage): Promise<CacheEntry | undefined> {
   const { cache, clock, rescanLimits: limits } = services;
-  const [manifest, known] = await Promise.all([usableDefinitions(services), cache.read(message)]);
-  if (!manifest || !known?.retained?.rescan) return undefined;
-  const charged = await cache.changeFrom(message, known, (entry) =>
-    entry?.retained?.rescan ? chargeRescan(entry, limits.longestMs, limits, clock()) : entry,
+  const [manifest, entry] = await Promise.all([usableDefinitions(services), cache.read(message)]);
+  if (!manifest || !entry?.retained?.rescan) return undefined;
+  const charged = await cache.changeFrom(message, entry, (current) =>
+    current?.retained?.rescan ? chargeRescan(current, limits.longestMs, limits, clock()) : current,
   );
-  reportIfAbandoned(known, charged, OUT_OF_TIME);
+  reportIfAbandoned(entry, charged, OUT_OF_TIME);
   if (!charged?.retained?.rescan) return charged;
 
   const { scanId } = charged.retained;
@@ -89,17 +89,17 @@ async function rescan(services: ScannerServices, message: RescanMessage): Promis
     return { apply: (entry) => entry, cause: OUT_OF_TIME };
   });
   const unusedMs = limits.longestMs - (clock() - start);
-  const entry = await cache.changeFrom(
+  const settled = await cache.changeFrom(
     message,
     charged,
     (current) => current && outcome.apply(chargeRescan(current, -unusedMs, limits, clock())),
   );
-  reportIfAbandoned(charged, entry, outcome.cause);
-  return entry;
+  reportIfAbandoned(charged, settled, outcome.cause);
+  return settled;
 }
 
-/** Repeats the malware scan of a retained file, if it is owed one. */
+/** Repeats the malware scan of a retained file, if that is pending. */
 export async function rescanFile(services: ScannerServices, message: RescanMessage): Promise<void> {
   const entry = await rescan(services, message);
-  if (entry?.revisionOwedAt !== undefined) await services.sweeper?.sweepFile(entry);
+  if (entry?.revisionDueAt !== undefined) await services.sweeper?.sweepEntry(entry);
 }

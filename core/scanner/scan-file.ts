@@ -1,8 +1,8 @@
 import { logger } from '../aws/telemetry';
 import { isTransient } from '../aws/transient-errors';
 import { LIMITS } from '../contract/limits';
-import { ObjectRefusal } from '../guard/bucket';
-import { letGo, versionOf } from '../guard/states';
+import { UnreadableObjectError } from '../guard/bucket';
+import { releaseObject, versionOf } from '../guard/states';
 import type { StoredGap } from '../report/gaps';
 import { outagesOf } from '../results/findings';
 import { cacheAnalyses, linkScan, recordReport } from '../results/record-report';
@@ -33,19 +33,20 @@ async function scanCopy(
   isUpload: boolean,
 ): Promise<void> {
   const copy = await inputs.copy;
-  if (!copy && lease.scan.object) return void (await lease.change((scan) => letGo(scan, services.clock())));
+  if (!copy && lease.scan.object)
+    return void (await lease.change((scan) => releaseObject(scan, services.clock())));
   if (!copy) throw new Error('The stored file has gone');
   // Before anything is stored under the hash. A direct upload has had it from the start.
   if (lease.scan.fileHash !== copy.hash)
     await lease.change((scan) => ({ ...scan, fileHash: copy.hash, sizeBytes: copy.sizeBytes }));
   if (isErased(lease.scan)) return;
-  const [definitions, known] = await Promise.all([inputs.manifest, inputs.entry(copy.hash)]);
+  const [definitions, entry] = await Promise.all([inputs.manifest, inputs.entry(copy.hash)]);
   const link = () => linkScan(services, lease.scan, copy.hash);
   // Bytes that are not ours yet may be others at the next try, and an erasure would then miss this link.
   const earlyLink = lease.scan.stored ? link() : undefined;
   // The first two read the copy, so both have to end before a failure frees it.
   const [inspected, kept] = await Promise.allSettled([
-    inspectFile(services, lease.scan, copy, definitions, known),
+    inspectFile(services, lease.scan, copy, definitions, entry),
     isUpload && keepUpload(services, lease, copy),
     earlyLink,
   ]);
@@ -84,7 +85,7 @@ async function scanUnderLease(services: ScannerServices, lease: Lease, early?: S
   try {
     await scanCopy(services, lease, inputs, upload !== undefined);
   } catch (error) {
-    if (!(error instanceof ObjectRefusal)) throw error;
+    if (!(error instanceof UnreadableObjectError)) throw error;
     const { queues, clock } = services;
     if (error.reason === 'access_denied')
       await queues.wake(await lease.change((scan) => handOverToGuard(scan, clock())), clock());

@@ -1,8 +1,8 @@
 import type { Inspector } from '../../inspect';
 import { isUsable, type Manifest } from '../definitions/manifest';
 import type { DefinitionsStore } from '../definitions/store';
-import type { GuardedObjects } from '../guard/bucket';
-import type { EngineKeys } from '../results/cache-entry';
+import type { GuardedBuckets } from '../guard/bucket';
+import type { EngineVersions } from '../results/cache-entry';
 import type { RescanLimits } from '../results/rescan-states';
 import type { ScanServices } from '../services';
 import type { SweeperFunction } from '../sweeper/function-client';
@@ -10,9 +10,9 @@ import type { SweeperFunction } from '../sweeper/function-client';
 export interface ScannerServices extends ScanServices {
   definitions: DefinitionsStore;
   maxDefinitionsAgeDays: number;
-  engineKeys: EngineKeys;
+  engineVersions: EngineVersions;
   inspector: Inspector;
-  objects: GuardedObjects;
+  objects: GuardedBuckets;
   /** Only for the scanners that rescan. */
   sweeper?: SweeperFunction;
   /** How long one file may take. */

@@ -7,7 +7,7 @@ import { findingsOf, gapsOf, namesOf } from '../results/findings';
 import { historyOf } from '../results/history';
 import { scanTraits } from '../results/traits';
 import { isoTime } from '../time';
-import { judgeResult, owedEvent, type ScanRecord, type ScanResult, shownAnalyses } from './record';
+import { judgeResult, nextEvent, type ScanRecord, type ScanResult, shownAnalyses } from './record';
 import { withoutSecrets } from './source';
 
 /** `hasLists` is false where the scan recorded no gaps at all. */
@@ -102,13 +102,10 @@ function describeWebhook(scan: ScanRecord): ScanDetails['webhook'] {
       event: event.type,
       status: event.status,
       attempts: event.attempts.length,
-      next_attempt_at: event === owedEvent(scan) ? isoTime(event.nextAttemptAt) : null,
+      next_attempt_at: event === nextEvent(scan) ? isoTime(event.nextAttemptAt) : null,
     })),
   };
 }
-
-export const sourceOf = ({ source, mode }: ScanRecord): ScanDetails['source'] =>
-  source ?? (mode === 'url' ? null : { kind: 'upload' });
 
 /** `metadata` is added as text, when the details become JSON. */
 export function scanDetails(
@@ -117,7 +114,7 @@ export function scanDetails(
 ): Omit<ScanDetails, 'metadata'> {
   return {
     filename: scan.filename ?? null,
-    source: sourceOf(scan),
+    source: scan.source ?? null,
     created_at: isoTime(scan.createdAt),
     subject: scan.subject ?? null,
     reason: result ? judgeResult(result).reason : null,

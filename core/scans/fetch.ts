@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { Upload } from '@aws-sdk/lib-storage';
-import { type GuardedRequest, OutboundError } from '../aws/outbound-http';
+import { OutboundError, type SendOutbound } from '../aws/outbound-http';
 import type { ScanServices } from '../services';
 import { fileKey } from '../wiring/bucket-layout';
 import { failScan } from './finish';
@@ -10,7 +10,7 @@ import { handOverToScanner, startAttempt } from './states';
 import { type DownloadLimits, download, TooLargeError } from './url-download';
 
 export interface FetcherServices extends ScanServices {
-  request: GuardedRequest;
+  request: SendOutbound;
   limits: DownloadLimits;
 }
 

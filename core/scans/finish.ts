@@ -7,7 +7,7 @@ import { SECOND_MS } from '../time';
 import { judgeResult, type ScanRecord, type ScanResult } from './record';
 import { failedResult, finish } from './states';
 
-export interface Ending {
+export interface FinishOptions {
   result: ScanResult;
   keepFileUntil?: number;
   history?: ScanRecord['history'];
@@ -47,9 +47,9 @@ export async function discardBytes({ files, scans }: ScanServices, scan: ScanRec
 export async function finishScan(
   services: ScanServices,
   known: ScanRecord,
-  ending: Ending,
+  options: FinishOptions,
 ): Promise<ScanRecord> {
-  const { result, keepFileUntil, history, hasBytes, isOurs } = ending;
+  const { result, keepFileUntil, history, hasBytes, isOurs } = options;
   const expiresAt = result.completedAt + services.retention.resultMs;
   const scan = await services.scans.change(known, (current) =>
     !current.result && isOurs(current)
@@ -71,7 +71,7 @@ export async function finishScan(
 export function failScan(
   services: ScanServices,
   scan: ScanRecord,
-  { failure, cause, isOurs }: { failure: ScanFailure; cause?: string } & Pick<Ending, 'isOurs'>,
+  { failure, cause, isOurs }: { failure: ScanFailure; cause?: string } & Pick<FinishOptions, 'isOurs'>,
 ): Promise<ScanRecord> {
   return finishScan(services, scan, { result: failedResult(scan, failure, services.clock(), cause), isOurs });
 }

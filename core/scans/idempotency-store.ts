@@ -12,15 +12,15 @@ const claimSchema = z.object({
   expiresAt: z.int(),
 });
 
-export type Claim = z.infer<typeof claimSchema>;
+export type IdempotencyClaim = z.infer<typeof claimSchema>;
 
-const keyOf = ({ accountId, keyHash }: Pick<Claim, 'accountId' | 'keyHash'>) => ({
+const keyOf = ({ accountId, keyHash }: Pick<IdempotencyClaim, 'accountId' | 'keyHash'>) => ({
   pk: `${KEY_PREFIXES.idempotency}${accountId}#${keyHash}`,
   sk: 'claim',
 });
 
 export class IdempotencyStore {
-  private readonly records: Records<Claim>;
+  private readonly records: Records<IdempotencyClaim>;
 
   constructor(table: Table) {
     this.records = new Records(table, claimSchema, (claim) => ({
@@ -30,13 +30,13 @@ export class IdempotencyStore {
   }
 
   /** The claim that stands afterwards: this one if the key was free or held by `dead`, else its holder's. */
-  claim(claim: Claim, dead?: Claim): Promise<Claim> {
+  claim(claim: IdempotencyClaim, dead?: IdempotencyClaim): Promise<IdempotencyClaim> {
     return this.records.change(keyOf(claim), dead, (current) =>
       !current || current.expiresAt <= claim.claimedAt || current.scanId === dead?.scanId ? claim : current,
     );
   }
 
-  async release(claim: Claim): Promise<void> {
+  async release(claim: IdempotencyClaim): Promise<void> {
     await this.records.change(keyOf(claim), claim, (current) =>
       current?.scanId === claim.scanId ? { ...current, expiresAt: current.claimedAt } : current,
     );

@@ -2,11 +2,11 @@ import { GetQueueAttributesCommand, SendMessageCommand, type SQSClient } from '@
 import { logger } from '../aws/telemetry';
 import { GUARD_ACCOUNT_ID } from '../contract/guard';
 import { LIMITS } from '../contract/limits';
-import type { FileIdentity } from '../results/cache-entry';
+import type { EntryKey } from '../results/cache-entry';
 import { SECOND_MS } from '../time';
 import { MAX_QUEUE_DELAY_SECONDS } from '../webhooks/events';
 import { GUARD_QUEUE_NAMES, type GuardQueueName, QUEUE_NAMES, type QueueName } from '../wiring/messages';
-import { isErased, owedEvent, type ScanRecord } from './record';
+import { isErased, nextEvent, type ScanRecord } from './record';
 import { needsFetch } from './states';
 
 type AnyQueue = QueueName | GuardQueueName;
@@ -21,7 +21,7 @@ function queueFor(scan: ScanRecord): AnyQueue {
 }
 
 /** Where a message waits. On a standard queue a group is a tenant, whose backlog does not hold up the others. */
-export interface Line {
+export interface Route {
   queue: AnyQueue;
   group: string;
 }
@@ -32,9 +32,9 @@ function groupOf({ accountId, source, object }: ScanRecord): string {
   return `${object?.isBackfill ? 'backfill' : 'objects'}/${source.bucket}`;
 }
 
-export const lineOf = (scan: ScanRecord, queue = queueFor(scan)): Line => ({ queue, group: groupOf(scan) });
+export const routeOf = (scan: ScanRecord, queue = queueFor(scan)): Route => ({ queue, group: groupOf(scan) });
 
-/** Sending never fails the caller: the record says what is owed, and the sweeper queues it again. */
+/** Sending never fails the caller: the record says what is pending, and the sweeper queues it again. */
 export class Queues {
   constructor(
     private readonly sqs: SQSClient,
@@ -45,33 +45,33 @@ export class Queues {
     return this.urls.guard !== undefined;
   }
 
-  /** Wakes the function that owes this scan its next step, once that step is due and no lease is in its way. */
+  /** Wakes the function for this scan's next step, once that step is due and no lease is in its way. */
   async wake(scan: ScanRecord, now: number, notBeforeSeconds = 0): Promise<void> {
     if (isErased(scan)) return;
     // The tag comes before the webhook, whose receiver may want to read the object.
-    if (scan.object?.tagOwed) return this.publish(scan);
-    const event = owedEvent(scan);
+    if (scan.object?.isTagPending) return this.publish(scan);
+    const event = nextEvent(scan);
     if (scan.result && !event) return;
     const at = Math.max(event?.nextAttemptAt ?? now, scan.lease?.until ?? now);
     const delaySeconds = Math.max(Math.ceil((at - now) / SECOND_MS), notBeforeSeconds);
     if (delaySeconds > MAX_QUEUE_DELAY_SECONDS) return;
-    await this.send(lineOf(scan), { scanId: scan.id }, delaySeconds);
+    await this.send(routeOf(scan), { scanId: scan.id }, delaySeconds);
   }
 
-  /** Wakes the guard function for what an ended scan owes its object. */
+  /** Wakes the guard function for an ended scan's tag and event. */
   publish(scan: ScanRecord): Promise<void> {
-    return this.send(lineOf(scan, 'guard'), { scanId: scan.id }, 0);
+    return this.send(routeOf(scan, 'guard'), { scanId: scan.id }, 0);
   }
 
-  rescanLine({ accountId }: FileIdentity): Line {
+  rescanRoute({ accountId }: EntryKey): Route {
     return {
       queue: accountId === GUARD_ACCOUNT_ID && this.hasGuard ? 'backfill' : 'rescan',
       group: accountId,
     };
   }
 
-  rescan({ accountId, hash }: FileIdentity, spareScanIds: string[]): Promise<void> {
-    return this.send(this.rescanLine({ accountId, hash }), { accountId, hash, spareScanIds }, 0);
+  rescan({ accountId, hash }: EntryKey, spareScanIds: string[]): Promise<void> {
+    return this.send(this.rescanRoute({ accountId, hash }), { accountId, hash, spareScanIds }, 0);
   }
 
   /** About how many messages no function has taken yet. */
@@ -98,7 +98,7 @@ export class Queues {
     return new Set(names.filter((_, index) => counts[index]));
   }
 
-  private async send({ queue, group }: Line, message: object, delaySeconds: number): Promise<void> {
+  private async send({ queue, group }: Route, message: object, delaySeconds: number): Promise<void> {
     const QueueUrl = this.urls[queue];
     if (!QueueUrl) return;
     const command = new SendMessageCommand({

@@ -3,7 +3,6 @@ import pTimeout from 'p-timeout';
 import { ERRORS, Refusal } from '../contract/errors';
 import { MB } from '../contract/limits';
 import { SCAN_ID_PATTERN } from '../contract/vocabulary';
-import { dismissedNames, historyOf } from '../results/history';
 import type { ScanServices } from '../services';
 import { isErased, isVisible, type ScanRecord } from './record';
 import { noteUpload } from './states';
@@ -21,13 +20,6 @@ export async function findScan(
   return scan;
 }
 
-/** The release kept an override's time and reason with the file only. */
-async function withHistory({ cache }: ScanServices, scan: ScanRecord): Promise<ScanRecord> {
-  const { accountId, history, result } = scan;
-  if (history || !result?.fileHash || dismissedNames(result).length === 0) return scan;
-  return { ...scan, history: historyOf(scan, await cache.read({ accountId, hash: result.fileHash })) };
-}
-
 /** An upload counts as `pending` from the moment that it is there, though no scanner has heard of it yet. */
 export async function pollScan(
   services: ScanServices,
@@ -35,7 +27,7 @@ export async function pollScan(
   accountId: string,
 ): Promise<ScanRecord> {
   const scan = await findScan(services, scanId, accountId);
-  if (scan.status !== 'awaiting_upload') return withHistory(services, scan);
+  if (scan.status !== 'awaiting_upload') return scan;
   // A scanner that has just moved the upload has also moved the status on.
   return (await services.files.findUpload(scanId))
     ? noteUpload(scan, services.clock())

@@ -20,7 +20,7 @@ const resultSchema = z.object({
   /** SHA-256 in hex; null when no file arrived. */
   fileHash: z.string().nullable(),
   mediaType: z.string().nullable(),
-  /** Absent when no file arrived, and from format 1. */
+  /** Absent when no file arrived, or its parts were not recorded. */
   type: z.string().optional(),
   partsTotal: z.int().optional(),
   /** Of the bytes alone. `scanTraits` adds those of the scan's `filename`. */
@@ -80,8 +80,9 @@ export const scanRecordSchema = z.object({
   url: z.string().optional(),
   /** Set exactly in the mode `bucket`. */
   object: guardedObjectSchema.optional(),
-  /** Format 1 recorded neither of these two. */
+  /** Absent from a tombstone, and where a URL was not recorded. */
   source: sourceSchema.optional(),
+  /** Null for a file without a name. Absent from a tombstone, and until `migrateScans` has been. */
   filename: z.string().nullish(),
   subject: z.string().optional(),
   webhookUrl: z.string().optional(),
@@ -109,7 +110,7 @@ export const scanRecordSchema = z.object({
   /** Tries that were throttled, and so not counted as attempts, and the time that they ran for. */
   deferrals: z.int(),
   deferredMs: z.int().optional(),
-  /** When the sweeper should look for work that is still owed, and how often it has. */
+  /** When the sweeper should look for work that is still pending, and how often it has. */
   checkAt: z.int(),
   checks: z.int(),
 
@@ -117,7 +118,7 @@ export const scanRecordSchema = z.object({
   events: z.array(eventSchema),
   /** Read it with `historyOf`. */
   history: z.array(historyItemSchema).optional(),
-  /** Of an erased scan, while rounds of deleting are owed. */
+  /** Of an erased scan, while rounds of deleting are pending. */
   erasure: erasureSchema.optional(),
 });
 
@@ -141,7 +142,7 @@ export const isVisible = (scan: ScanRecord, now: number): boolean =>
   isAccepted(scan) && !isErased(scan) && scan.expiresAt > now;
 
 /** Events go out one at a time, in order. */
-export const owedEvent = (scan: ScanRecord): ScanEvent | undefined =>
+export const nextEvent = (scan: ScanRecord): ScanEvent | undefined =>
   scan.events.find(({ status }) => status === 'pending');
 
 export const shownAnalyses = (result: Pick<ScanResult, 'analyses' | 'dismissed'>): Analyses =>
@@ -151,9 +152,9 @@ export function judgeResult(result: ScanResult): Judgement {
   return result.failure ? { verdict: 'failed', reason: result.failure } : judge(shownAnalyses(result));
 }
 
-/** Undefined when nothing is owed, which keeps the scan out of the sweeper's index. */
+/** Undefined when nothing is pending, which keeps the scan out of the sweeper's index. */
 export function scanDueAt(scan: ScanRecord): number | undefined {
-  const isIdle = isErased(scan) ? !scan.erasure : scan.result && !owedEvent(scan);
+  const isIdle = isErased(scan) ? !scan.erasure : scan.result && !nextEvent(scan);
   const checkAt = isIdle ? undefined : scan.checkAt;
   return earliest(checkAt, scan.discardAt, scan.object?.checkAt, scan.object?.retryAt);
 }

@@ -2,7 +2,7 @@
 
 import { LIMITS } from '../contract/limits';
 import type { AnalysisName, ScanFailure } from '../contract/vocabulary';
-import { oweResult } from '../guard/states';
+import { scheduleResult } from '../guard/states';
 import { failed, skipped } from '../report/analysis';
 import { checkDelayMs, SECOND_MS } from '../time';
 import { queueEvent } from '../webhooks/events';
@@ -127,5 +127,5 @@ export function finish(scan: ScanRecord, result: ScanResult, keepFileUntil: numb
     fileHash: result.fileHash ? undefined : scan.fileHash,
     discardAt: mayHaveBytes ? (keepFileUntil ?? result.completedAt) : undefined,
   };
-  return oweResult(queueEvent(ended, { type: 'scan.complete' }, result.completedAt), result);
+  return scheduleResult(queueEvent(ended, { type: 'scan.complete' }, result.completedAt), result);
 }

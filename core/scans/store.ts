@@ -2,7 +2,7 @@ import { expiryAttribute, Records } from '../aws/records';
 import { dueAttributes, shardStreams } from '../aws/sharded-index';
 import type { Table } from '../aws/table';
 import { erase } from '../erasure/tombstone';
-import { listAttributes, listOf, parseSummary } from '../search/list-index';
+import { listAttributes, listOf, parseListEntry } from '../search/list-index';
 import { ScanIndex, termsOf } from '../search/term-index';
 import { checkDelayMs, MINUTE_MS } from '../time';
 import { upgradeScan } from '../upgrade/scan';
@@ -24,7 +24,7 @@ function layOut(scan: ScanRecord) {
   const dueAt = scanDueAt(scan);
   return {
     ...keyOf(scan.id),
-    // A record that is still owed work must not be taken away by its time to live.
+    // A record with pending work must not be taken away by its time to live.
     ...(dueAt === undefined
       ? expiryAttribute(scan.expiresAt)
       : dueAttributes('scans', scan.id, indexedDueAt(scan, dueAt))),
@@ -88,24 +88,6 @@ export class ScanStore {
     return this.table.delete(keyOf(scanId));
   }
 
-  /**
-   * Gives an old scan its index entries, and whatever `alsoWrite` adds, and marks it in its summary. Its data,
-   * format and revision stay, so that the release can still read and write it. Returns the scan as stored.
-   */
-  async addToIndex(
-    scanId: string,
-    alsoWrite: (scan: ScanRecord) => Promise<void>,
-  ): Promise<ScanRecord | undefined> {
-    for (;;) {
-      const item = await this.table.get(keyOf(scanId), SCAN_FORMAT);
-      const scan = item && this.records.parse(item);
-      if (!scan || isErased(scan)) return scan;
-      await Promise.all([this.index.add(undefined, scan), alsoWrite(scan)]);
-      const marked = { ...item, ...keyOf(scanId), ...listAttributes(scan, true) };
-      if (await this.table.replace(marked, String(item.revision), Number(item.format))) return scan;
-    }
-  }
-
   /** Ids of the scans that are due before this time, as one stream for each shard. */
   dueBefore(time: number): AsyncIterable<string>[] {
     return shardStreams(this.table, DUE_INDEX, 'scans', time).map(async function* (keys) {
@@ -116,6 +98,6 @@ export class ScanStore {
   /** Newest first. This index may lag a moment behind the records. */
   async *summaries(accountId: string, range: IdRange, pageSize: number) {
     for await (const item of this.table.descending(listOf(accountId), range, pageSize, LIST_INDEX))
-      yield parseSummary(item);
+      yield parseListEntry(item);
   }
 }

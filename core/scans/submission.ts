@@ -1,7 +1,7 @@
 import type { Policy } from '../contract/policy';
 import type { ScanType } from '../contract/vocabulary';
 import type { DefinitionsStore } from '../definitions/store';
-import type { EngineKeys } from '../results/cache-entry';
+import type { EngineVersions } from '../results/cache-entry';
 import type { AccountServices, ScanServices } from '../services';
 import type { IdempotencyStore } from './idempotency-store';
 
@@ -35,5 +35,5 @@ export interface SubmitServices extends ScanServices, AccountServices {
   idempotency: IdempotencyStore;
   definitions: DefinitionsStore;
   maxDefinitionsAgeDays: number;
-  engineKeys: EngineKeys;
+  engineVersions: EngineVersions;
 }

@@ -5,7 +5,7 @@ import { ERRORS, Refusal } from '../contract/errors';
 import { LIMITS } from '../contract/limits';
 import { SECOND_MS } from '../time';
 import { acceptScan } from './accept';
-import type { Claim } from './idempotency-store';
+import type { IdempotencyClaim } from './idempotency-store';
 import { isAccepted, isErased, type ScanRecord } from './record';
 import { rollBackScan } from './roll-back';
 import { ACCEPTING_MS } from './states';
@@ -26,9 +26,8 @@ function fingerprintOf(submission: Submission): string {
 /** The scan that an earlier request with this key made, or undefined if that request came to nothing. */
 async function earlierScan(
   services: SubmitServices,
-  holder: Claim,
-  claim: Claim,
-  submission: Submission,
+  holder: IdempotencyClaim,
+  claim: IdempotencyClaim,
 ): Promise<ScanRecord | undefined> {
   let scan = await services.scans.read(holder.scanId);
   // A new scan would store again what has just been erased.
@@ -37,13 +36,7 @@ async function earlierScan(
   if (scan && !isAccepted(scan) && !mayBeRunning) scan = await rollBackScan(services, scan);
   const accepted = scan && isAccepted(scan) ? scan : undefined;
   if (!accepted && !mayBeRunning) return undefined;
-  // The release that recorded no source ignored these fields, and a retry may straddle the upgrade.
-  // It ignored `policy` too, but a scan without one is no answer to a request for a decision.
-  const isFromBeforeUpgrade =
-    !scan?.source &&
-    holder.fingerprint === fingerprintOf({ ...submission, filename: undefined, subject: undefined });
-  if (holder.fingerprint !== claim.fingerprint && !isFromBeforeUpgrade)
-    throw new Refusal(ERRORS.idempotencyMismatch);
+  if (holder.fingerprint !== claim.fingerprint) throw new Refusal(ERRORS.idempotencyMismatch);
   if (!accepted) throw new Refusal(ERRORS.idempotencyInProgress);
   return accepted;
 }
@@ -60,7 +53,7 @@ export async function submitScan(
   if (submission.idempotencyKey === undefined)
     return acceptScan(services, account, scanId, submission, deadlines);
 
-  const claim: Claim = {
+  const claim: IdempotencyClaim = {
     accountId: account.id,
     keyHash: sha256(submission.idempotencyKey),
     fingerprint: fingerprintOf(submission),
@@ -70,7 +63,7 @@ export async function submitScan(
   };
   let holder = await services.idempotency.claim(claim);
   while (holder.scanId !== scanId) {
-    const earlier = await earlierScan(services, holder, claim, submission);
+    const earlier = await earlierScan(services, holder, claim);
     if (earlier) return earlier;
     holder = await services.idempotency.claim(claim, holder);
   }

@@ -1,4 +1,4 @@
-import { asOutboundError, type GuardedRequest, OutboundError } from '../aws/outbound-http';
+import { asOutboundError, OutboundError, type SendOutbound } from '../aws/outbound-http';
 import { LIMITS } from '../contract/limits';
 import { SECOND_MS } from '../time';
 
@@ -26,7 +26,7 @@ const COMPRESSIONS = /\b(gzip|deflate|br|zstd|compress)\b/i;
 const escapeBytes = (header: string): string =>
   header.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
 
-async function open(request: GuardedRequest, firstUrl: string, silenceMs: number, signal: AbortSignal) {
+async function open(request: SendOutbound, firstUrl: string, silenceMs: number, signal: AbortSignal) {
   let url = firstUrl;
   for (let redirects = 0; ; redirects++) {
     const response = await request(url, {
@@ -50,7 +50,7 @@ async function open(request: GuardedRequest, firstUrl: string, silenceMs: number
 
 /** The file's bytes as they arrive. They are counted here, because `Content-Length` may be absent. */
 export async function* download(
-  request: GuardedRequest,
+  request: SendOutbound,
   url: string,
   limits: DownloadLimits,
 ): AsyncGenerator<Buffer> {

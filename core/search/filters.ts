@@ -15,7 +15,7 @@ export interface ScanFilters
 }
 
 /** As much of a scan as its account's index holds. A scan whose status is `failed` has that verdict here. */
-export interface ScanSummary {
+export interface ListEntry {
   createdAt: number;
   status: ScanStatus;
   verdict?: Verdict;
@@ -29,14 +29,14 @@ const folded = (name: string): string => name.normalize('NFC').toLowerCase();
 const meets = <T>(wanted: T | undefined, found: unknown): boolean => wanted === undefined || wanted === found;
 
 /** A summary does not tell these two apart, which saves each scan a write to the index. */
-export const summaryStatus = <Status>(status: Status) => (status === 'scanning' ? 'pending' : status);
+export const indexedStatus = <Status>(status: Status) => (status === 'scanning' ? 'pending' : status);
 
-export function summaryMatches(scan: ScanSummary, filters: ScanFilters): boolean {
+export function entryMatches(scan: ListEntry, filters: ScanFilters): boolean {
   const { since = 0, until = Number.POSITIVE_INFINITY, filename = '' } = filters;
   return (
     scan.createdAt >= since &&
     scan.createdAt < until &&
-    meets(summaryStatus(filters.status), summaryStatus(scan.status)) &&
+    meets(indexedStatus(filters.status), indexedStatus(scan.status)) &&
     meets(filters.verdict, scan.verdict) &&
     meets(filters.decision, scan.action) &&
     folded(scan.filename ?? '').includes(folded(filename))
@@ -52,7 +52,7 @@ export function scanMatches(scan: ListedScan, filters: ScanFilters): boolean {
     filename: scan.filename,
   } as const;
   return (
-    summaryMatches(summary, filters) &&
+    entryMatches(summary, filters) &&
     meets(filters.status, scan.status) &&
     (!filters.finding || scan.finding_kinds.includes(filters.finding)) &&
     meets(filters.webhook, scan.webhook_status) &&

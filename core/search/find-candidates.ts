@@ -2,7 +2,7 @@ import type { IdRange } from '../scans/ids';
 import type { ScanRecord } from '../scans/record';
 import type { ScanServices } from '../services';
 import { MINUTE_MS } from '../time';
-import { flagFor, type ScanFilters, summaryMatches } from './filters';
+import { entryMatches, flagFor, type ScanFilters } from './filters';
 import { flagsOf } from './flags';
 import { subjectTerm } from './term-index';
 
@@ -19,18 +19,17 @@ const SETTLED_MS = 15 * MINUTE_MS;
 
 /** Every scan that may meet the filters, newest first, from the narrowest index that holds them all. */
 export async function* findCandidates(
-  { scans, cache, oldScans, clock }: ScanServices,
+  { scans, cache, migration, clock }: ScanServices,
   accountId: string,
   filters: ScanFilters,
   range: IdRange,
   pageSize: number,
 ): AsyncGenerator<Candidate> {
   const { subject, fileHash } = filters;
-  // No old scan has a subject.
   if (subject) return yield* scans.index.newestFirst(accountId, subjectTerm(subject), range, pageSize);
 
   const flag = flagFor(filters);
-  const hasIndex = (fileHash || flag) && (await oldScans.areIndexed());
+  const hasIndex = (fileHash || flag) && (await migration.read()).isIndexed;
   if (hasIndex && fileHash) return yield* cache.scansOf({ accountId, hash: fileHash }, range, pageSize);
   if (hasIndex && flag) {
     for await (const entry of scans.index.newestFirst(accountId, flag, range, pageSize)) {
@@ -44,5 +43,5 @@ export async function* findCandidates(
     return;
   }
   for await (const summary of scans.summaries(accountId, range, pageSize))
-    yield { scanId: summary.id, isRuledOut: !summaryMatches(summary, filters) };
+    yield { scanId: summary.id, isRuledOut: !entryMatches(summary, filters) };
 }

@@ -1,5 +1,6 @@
 // What makes a scan need attention. Few scans have a flag, so each flag can have an index of its own.
-import type { FindingKind, WebhookStatus } from '../contract/vocabulary';
+import { webhookStatusOf } from '../contract/scan-summary';
+import type { FindingKind } from '../contract/vocabulary';
 import { FINDING_KINDS } from '../contract/vocabulary';
 import { decisionOf } from '../policy/decision';
 import { findingsOf } from '../results/findings';
@@ -26,20 +27,13 @@ export function findingKindsOf(result: ScanResult): FindingKind[] {
   return FINDING_KINDS.filter((kind) => findings.some((finding) => finding.kind === kind));
 }
 
-/** A later delivery does not hide an earlier event that failed. */
-export function webhookStatusOf({ events, webhookUrl }: ScanRecord): WebhookStatus {
-  if (events.some(({ status }) => status === 'failed')) return 'failed';
-  if (events.some(({ status }) => status === 'pending')) return 'pending';
-  return events.length > 0 ? 'delivered' : webhookUrl ? 'pending' : 'none';
-}
-
 export function flagsOf(scan: ScanRecord): Flag[] {
   if (!scan.result) return [];
   const facts = [
     ...findingKindsOf(scan.result),
     judgeResult(scan.result).verdict,
     decisionOf(scan)?.action,
-    webhookStatusOf(scan) === 'failed' && 'webhook',
+    webhookStatusOf(scan.events, 'none') === 'failed' && 'webhook',
   ];
   return FLAGS.filter((flag) => facts.includes(flag));
 }

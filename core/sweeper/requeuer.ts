@@ -1,6 +1,6 @@
 import pMap from 'p-map';
 import { logger } from '../aws/telemetry';
-import type { Line, Queues } from '../scans/queues';
+import type { Queues, Route } from '../scans/queues';
 
 /** A tenant with no more overdue than this is not the cause of a backlog, so a fair queue would have served it. */
 const FEW = 3;
@@ -18,7 +18,7 @@ type Send = () => Promise<void>;
  * A record cannot tell whether its message is lost or only waiting. For one sweep, this sends again those that
  * are likely to be lost, and now and then the others too.
  */
-export class Reminders {
+export class Requeuer {
   private backlogs: Promise<Set<string>> | undefined;
   private readonly held = new Map<string, Send[]>();
 
@@ -29,7 +29,7 @@ export class Reminders {
   ) {}
 
   /** `checks` is how often the sweeper has found this work overdue. */
-  async unlessWaiting({ queue, group }: Line, checks: number, send: Send): Promise<void> {
+  async unlessWaiting({ queue, group }: Route, checks: number, send: Send): Promise<void> {
     if (this.refill || isSureCheck(checks)) return send();
     this.backlogs ??= this.queues.withBacklog();
     if (!(await this.backlogs).has(queue)) return send();

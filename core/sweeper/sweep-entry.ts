@@ -1,34 +1,34 @@
-import type { CacheEntry, FileIdentity } from '../results/cache-entry';
+import type { CacheEntry, EntryKey } from '../results/cache-entry';
 import { queueRescan, reportIfAbandoned } from '../results/queue-rescan';
-import { oweRescan } from '../results/rescan-states';
-import { spreadRevision } from '../results/revise-verdicts';
+import { scheduleRescan } from '../results/rescan-states';
+import { reviseScans } from '../results/revise-verdicts';
 import type { ScanServices } from '../services';
-import type { Reminders } from './requeuer';
+import type { Requeuer } from './requeuer';
 
-/** Queues the rescan that a file is owed under these definitions, and finishes a revision that was left halfway. */
-export async function sweepFile(
+/** Queues the rescan that a file needs under these definitions, and finishes a revision that was left halfway. */
+export async function sweepEntry(
   services: ScanServices,
-  identity: FileIdentity,
+  identity: EntryKey,
   definitionsVersion: string | undefined,
-  reminders: Reminders,
+  requeuer: Requeuer,
 ): Promise<void> {
   const { cache, queues, clock } = services;
   const now = clock();
   let before: CacheEntry | undefined;
-  const file = await cache.change(identity, (current) => {
+  const entry = await cache.change(identity, (current) => {
     before = current;
     const isDue = (current?.retained?.rescan?.checkAt ?? now) <= now;
-    return current && isDue ? oweRescan(current, definitionsVersion, now) : current;
+    return current && isDue ? scheduleRescan(current, definitionsVersion, now) : current;
   });
-  if (!file) return;
-  reportIfAbandoned(before, file, 'The file is no longer kept');
+  if (!entry) return;
+  reportIfAbandoned(before, entry, 'The file is no longer kept');
   const queuedUntil = before?.retained?.rescan?.checkAt;
-  const rescan = file.retained?.rescan;
+  const rescan = entry.retained?.rescan;
   if (rescan) {
-    const send = () => queueRescan(services, file);
-    if (queuedUntil === undefined || reminders.refill) await send();
+    const send = () => queueRescan(services, entry);
+    if (queuedUntil === undefined || requeuer.refill) await send();
     else if (queuedUntil <= now)
-      await reminders.unlessWaiting(queues.rescanLine(identity), rescan.checks, send);
+      await requeuer.unlessWaiting(queues.rescanRoute(identity), rescan.checks, send);
   }
-  await spreadRevision(services, file);
+  await reviseScans(services, entry);
 }

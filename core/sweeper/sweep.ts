@@ -4,9 +4,9 @@ import type { DefinitionsStore } from '../definitions/store';
 import { eraseSubjectScans } from '../erasure/erase-subject';
 import type { AccountServices, ScanServices } from '../services';
 import { MINUTE_MS, SECOND_MS } from '../time';
-import { indexOldScans } from '../upgrade/migrate-scans';
-import { Reminders } from './requeuer';
-import { sweepFile } from './sweep-entry';
+import { migrateScans } from '../upgrade/migrate-scans';
+import { Requeuer } from './requeuer';
+import { sweepEntry } from './sweep-entry';
 import { sweepScan } from './sweep-scan';
 
 export interface SweeperServices extends ScanServices, AccountServices {
@@ -24,7 +24,7 @@ export async function sweep(services: SweeperServices, { refill }: { refill: boo
   const start = clock();
   const deadline = start + BUDGET_MS;
   const horizon = start + 1 + (refill ? REFILL_HORIZON_MS : 0);
-  const reminders = new Reminders(services.queues, refill);
+  const requeuer = new Requeuer(services.queues, refill);
 
   async function* inTime<T>(items: AsyncIterable<T>): AsyncGenerator<T> {
     for await (const item of items) {
@@ -45,19 +45,19 @@ export async function sweep(services: SweeperServices, { refill }: { refill: boo
       ),
     );
 
-  async function sweepFiles(): Promise<void> {
+  async function sweepEntries(): Promise<void> {
     const manifest = await definitions.readManifest();
     const streams = [...cache.dueBefore(horizon), ...(manifest ? cache.judgedBefore(manifest.version) : [])];
-    await Promise.all(visitAll(streams, (file) => sweepFile(services, file, manifest?.version, reminders)));
+    await Promise.all(visitAll(streams, (file) => sweepEntry(services, file, manifest?.version, requeuer)));
   }
 
   const outcomes = await Promise.allSettled([
-    ...visitAll(scans.dueBefore(horizon), (scanId) => sweepScan(services, scanId, reminders)),
-    ...visitAll(erasures.owed(), (erasure) => eraseSubjectScans(services, erasure, deadline)),
-    sweepFiles(),
-    indexOldScans(services, { restarted: refill, deadline }),
+    ...visitAll(scans.dueBefore(horizon), (scanId) => sweepScan(services, scanId, requeuer)),
+    ...visitAll(erasures.pending(), (erasure) => eraseSubjectScans(services, erasure, deadline)),
+    sweepEntries(),
+    migrateScans(services, deadline),
   ]);
-  await reminders.flush();
+  await requeuer.flush();
   const failure = outcomes.find((outcome) => outcome.status === 'rejected');
   if (failure) throw failure.reason;
 }

@@ -1,6 +1,6 @@
 import { InvokeCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import type * as z from 'zod';
-import { type AwsAccess, patience } from '../aws/clients';
+import { type AwsAccess, withTimeouts } from '../aws/clients';
 import { LIMITS } from '../contract/limits';
 import { SECOND_MS } from '../time';
 import type { TextEvent } from '../wiring/text-messages';
@@ -18,7 +18,7 @@ export class TextFunction {
     access: AwsAccess = {},
   ) {
     const silenceMs = (LIMITS.textFunctionSeconds + 5) * SECOND_MS;
-    this.lambda = new LambdaClient({ ...patience(silenceMs), maxAttempts: 3, ...access });
+    this.lambda = new LambdaClient({ ...withTimeouts(silenceMs), maxAttempts: 3, ...access });
   }
 
   async invoke<Reply>(event: TextEvent, schema: z.ZodType<Reply>, abortSignal?: AbortSignal): Promise<Reply> {

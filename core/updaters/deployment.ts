@@ -1,5 +1,5 @@
 import { CloudFormationClient, DescribeStacksCommand } from '@aws-sdk/client-cloudformation';
-import { patience } from '../aws/clients';
+import { withTimeouts } from '../aws/clients';
 import { logger } from '../aws/telemetry';
 import { SECOND_MS } from '../time';
 
@@ -10,7 +10,7 @@ import { SECOND_MS } from '../time';
 export async function isDeploying(stackId: string | undefined): Promise<boolean> {
   if (!stackId) return false;
   try {
-    const client = new CloudFormationClient(patience(10 * SECOND_MS));
+    const client = new CloudFormationClient(withTimeouts(10 * SECOND_MS));
     const { Stacks } = await client.send(new DescribeStacksCommand({ StackName: stackId }));
     return Stacks?.[0]?.StackStatus?.endsWith('_IN_PROGRESS') === true;
   } catch (error) {

@@ -26,14 +26,14 @@ export async function inTurn<T>(
 }
 
 /** Longer than any run. */
-const PATIENCE_MS = 16 * MINUTE_MS;
+const LONGEST_WAIT_MS = 16 * MINUTE_MS;
 
 /** For whoever waits for a run: repeats it for as long as it is deferred. */
 export async function awaitTurn<Outcome extends { isDeferred?: boolean; problem?: string }>(
   run: () => Promise<Outcome>,
   onWait: (sentence: string) => void,
 ): Promise<Outcome> {
-  const giveUpAt = Date.now() + PATIENCE_MS;
+  const giveUpAt = Date.now() + LONGEST_WAIT_MS;
   let outcome = await run();
   if (outcome.isDeferred) onWait(`${outcome.problem} Waiting for it to end…`);
   while (outcome.isDeferred && Date.now() < giveUpAt) {

@@ -16,7 +16,7 @@ export const oldAnalysisSchema = z.looseObject({
   signatures: names,
   categories: names,
   toxic: z.object({ labels: names, maxScore: z.number() }).optional(),
-  pii: z.looseObject({ entities: z.array(z.looseObject({ type: z.string() })) }).optional(),
+  pii: z.looseObject({ count: z.int(), entities: z.array(z.looseObject({ type: z.string() })) }).optional(),
   piiCounts: z.record(z.string(), z.int()).optional(),
 });
 
@@ -67,9 +67,18 @@ function gapsOf(name: AnalysisName, { status, reason, unchecked, gaps }: OldAnal
   }));
 }
 
+/** Format 1 has no counts, but its first hundred entities are often all. */
+function piiCountsOf({ pii, piiCounts }: OldAnalysis): OldAnalysis['piiCounts'] {
+  if (piiCounts || !pii || pii.entities.length < pii.count) return piiCounts;
+  const counts: Record<string, number> = {};
+  for (const { type } of pii.entities) counts[type] = (counts[type] ?? 0) + 1;
+  return counts;
+}
+
 export const upgradeAnalysis = (name: AnalysisName, old: OldAnalysis): unknown => ({
   ...old,
   findings: findingsOf(old),
   gaps: gapsOf(name, old),
+  piiCounts: piiCountsOf(old),
   toxicity: old.toxic?.maxScore,
 });

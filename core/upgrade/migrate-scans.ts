@@ -1,58 +1,60 @@
-// Release 0.1.0 writes no index entries and no lasting links. Its scans get them here, and stay in its format.
+// A scan of format 1 lacks what other items hold or need: index entries, a lasting link, and its override's reason.
+
 import pMap from 'p-map';
+import * as z from 'zod';
 import { logger } from '../aws/telemetry';
-import { isErased } from '../scans/record';
+import { shortFilename } from '../scans/filename';
+import { isErased, type ScanRecord } from '../scans/record';
 import type { ScanServices } from '../services';
-import { HOUR_MS, MINUTE_MS } from '../time';
-import type { IndexingProgress } from './migration-store';
+import { MINUTE_MS } from '../time';
+import { derivedHistory } from './history';
 
-/** Old functions go on writing until a deploy has ended, so the pass is repeated at doubling intervals this long. */
-const WATCH_MS = HOUR_MS;
+/** The last functions of the old release may have stored more while the deploy was under way. */
+const NEXT_PASS_MS = 15 * MINUTE_MS;
 
-/** After a longer break between sweeps, the release may have been running again. */
-const BREAK_MS = 3 * MINUTE_MS;
+/** The first dashboard put the file's name there. */
+const nameInMetadata = ({ metadataJson }: ScanRecord): string | null =>
+  shortFilename(z.string().safeParse(JSON.parse(metadataJson).filename).data);
 
-async function indexScan({ scans, cache, retention }: ScanServices, scanId: string): Promise<void> {
-  let linked: { accountId: string; hash: string } | undefined;
-  const scan = await scans.addToIndex(scanId, async ({ accountId, result, expiresAt }) => {
-    if (!result?.fileHash) return;
-    linked = { accountId, hash: result.fileHash };
-    await cache.link(linked, scanId, { until: result.completedAt + retention.fileMs, expiresAt });
+async function migrateScan({ scans, cache, retention }: ScanServices, scanId: string): Promise<void> {
+  const scan = await scans.read(scanId);
+  if (!scan || isErased(scan)) return;
+  const { accountId, result, expiresAt } = scan;
+  const key = result?.fileHash ? { accountId, hash: result.fileHash } : undefined;
+  await scans.index.add(undefined, scan);
+  if (key && result)
+    await cache.link(key, scanId, { until: result.completedAt + retention.fileMs, expiresAt });
+  const entry = key && (await cache.read(key));
+
+  const migrated = await scans.change(scan, (current) => {
+    const { result, history } = current;
+    const isDerived = result && JSON.stringify(history) === JSON.stringify(derivedHistory(result));
+    return {
+      ...current,
+      filename: current.filename ?? nameInMetadata(current),
+      history: isDerived ? derivedHistory(result, entry) : history,
+    };
   });
   // Its erasure may have come and gone before the link was written.
-  if (linked && scan && isErased(scan) && !scan.discardAt) await cache.unlink(linked, [scanId]);
+  if (key && isErased(migrated) && !migrated.discardAt) await cache.unlink(key, [scanId]);
 }
 
-function noteSweep(current: IndexingProgress | undefined, now: number, restarted: boolean): IndexingProgress {
-  if (current && !restarted && now - current.seenAt <= BREAK_MS) return { ...current, seenAt: now };
-  return { seenAt: now, since: now, passAt: now, hasPassed: current?.hasPassed ?? false };
-}
-
-function notePass(current: IndexingProgress, now: number): IndexingProgress {
-  const watchedMs = now - current.since;
-  const passAt = watchedMs < WATCH_MS ? now + watchedMs : undefined;
-  return { ...current, position: undefined, passAt, hasPassed: true };
-}
-
-export async function indexOldScans(
-  services: ScanServices,
-  { restarted, deadline }: { restarted: boolean; deadline: number },
-): Promise<void> {
-  const { oldScans, clock } = services;
-  const progress = await oldScans.changeProgress((current) => noteSweep(current, clock(), restarted));
+/** Takes the migration further until the deadline. It ends for good with the first pass that finds nothing. */
+export async function migrateScans(services: ScanServices, deadline: number): Promise<void> {
+  const { migration, clock } = services;
+  const progress = await migration.read();
   if (progress.passAt === undefined || progress.passAt > clock()) return;
-
-  let { position } = progress;
-  let indexed = 0;
+  let { position, hasMigrated } = progress;
   do {
-    const page = await oldScans.find(position);
-    await pMap(page.scanIds, (scanId) => indexScan(services, scanId), { concurrency: 16 });
-    indexed += page.scanIds.length;
+    const page = await migration.find(position);
+    await pMap(page.scanIds, (scanId) => migrateScan(services, scanId), { concurrency: 16 });
+    if (page.scanIds.length > 0) logger.info('Scans migrated', { count: page.scanIds.length });
+    hasMigrated ||= page.scanIds.length > 0;
     position = page.position;
   } while (position && clock() < deadline);
-  if (indexed > 0) logger.info('Old scans indexed', { count: indexed, isDone: !position });
-  await oldScans.changeProgress((current = progress) => {
-    if (current.since !== progress.since) return current;
-    return position ? { ...current, position } : notePass(current, clock());
-  });
+  await migration.write(
+    position
+      ? { ...progress, position, hasMigrated }
+      : { isIndexed: true, passAt: hasMigrated ? clock() + NEXT_PASS_MS : undefined },
+  );
 }

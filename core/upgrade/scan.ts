@@ -1,5 +1,7 @@
 import * as z from 'zod';
+import { isErased, type ScanRecord, scanRecordSchema } from '../scans/record';
 import { oldAnalysisSchema, oldDismissalSchema, upgradeAnalysis } from './analyses';
+import { derivedHistory } from './history';
 
 const resultSchema = z
   .looseObject({
@@ -15,10 +17,27 @@ const resultSchema = z
     },
   }));
 
+const objectSchema = z
+  .looseObject({ tagOwed: z.boolean().optional(), eventOwed: z.string().optional() })
+  .transform(({ tagOwed, eventOwed, ...object }) => ({
+    ...object,
+    isTagPending: tagOwed,
+    pendingEvent: eventOwed,
+  }));
+
 const oldScanSchema = z.looseObject({
   result: resultSchema.optional(),
   events: z.array(z.looseObject({ result: resultSchema.optional() })),
+  object: objectSchema.optional(),
 });
 
 /** A scan of format 1 or 2 in today's shape. */
-export const upgradeScan = (data: unknown): unknown => oldScanSchema.parse(data);
+export function upgradeScan(data: unknown): ScanRecord {
+  const scan = scanRecordSchema.parse(oldScanSchema.parse(data));
+  if (scan.source || isErased(scan)) return scan;
+  return {
+    ...scan,
+    source: scan.mode === 'url' ? undefined : { kind: 'upload' },
+    history: scan.history ?? (scan.result && derivedHistory(scan.result)),
+  };
+}

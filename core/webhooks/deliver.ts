@@ -1,19 +1,19 @@
 import { Webhook } from 'standardwebhooks';
 import { signingSecrets } from '../accounts/account';
 import { readAccount } from '../accounts/manage-accounts';
-import { asOutboundError, type GuardedRequest } from '../aws/outbound-http';
+import { asOutboundError, type SendOutbound } from '../aws/outbound-http';
 import { logger, recordMetric } from '../aws/telemetry';
 import { HEADERS, TEST_DEFINITIONS_WARNING } from '../contract/headers';
 import { LIMITS } from '../contract/limits';
 import { eventJson, usedTestDefinitions } from '../scans/json';
 import { withLease } from '../scans/lease';
-import { type DeliveryAttempt, owedEvent, type ScanEvent, type ScanRecord } from '../scans/record';
+import { type DeliveryAttempt, nextEvent, type ScanEvent, type ScanRecord } from '../scans/record';
 import type { AccountServices, ScanServices } from '../services';
 import { SECOND_MS } from '../time';
 import { isDelivered, recordAttempt } from './events';
 
 export interface WebhookServices extends ScanServices, AccountServices {
-  request: GuardedRequest;
+  request: SendOutbound;
   delaysSeconds: readonly number[];
 }
 
@@ -27,7 +27,8 @@ async function post(
   secrets: string[],
 ): Promise<DeliveryAttempt> {
   const result = event.result ?? scan.result;
-  if (!result || !scan.webhookUrl) throw new Error('An event is owed for a scan that has nothing to deliver');
+  if (!result || !scan.webhookUrl)
+    throw new Error('An event is pending for a scan that has nothing to deliver');
   const at = services.clock();
   const body = eventJson(scan, event, result);
   const headers = {
@@ -63,7 +64,7 @@ async function post(
 export async function deliverWebhook(services: WebhookServices, scanId: string): Promise<void> {
   const { scans, queues, clock, delaysSeconds } = services;
   const ifDue = (scan: ScanRecord) =>
-    (owedEvent(scan)?.nextAttemptAt ?? Number.POSITIVE_INFINITY) <= clock() + CLOCK_SKEW_MS
+    (nextEvent(scan)?.nextAttemptAt ?? Number.POSITIVE_INFINITY) <= clock() + CLOCK_SKEW_MS
       ? scan
       : undefined;
   const known = await scans.read(scanId);
@@ -71,7 +72,7 @@ export async function deliverWebhook(services: WebhookServices, scanId: string):
   const secrets = signingSecrets(await readAccount(services, known.accountId), clock());
 
   await withLease(services, known, ifDue, async (lease) => {
-    const event = owedEvent(lease.scan);
+    const event = nextEvent(lease.scan);
     if (!event) return;
     const attempt = await post(services, lease.scan, event, secrets);
     const retry = { delaysSeconds, jitter: Math.random(), now: clock() };

@@ -1,4 +1,4 @@
-import { type DeliveryAttempt, owedEvent, type ScanEvent, type ScanRecord } from '../scans/record';
+import { type DeliveryAttempt, nextEvent, type ScanEvent, type ScanRecord } from '../scans/record';
 import { SECOND_MS } from '../time';
 
 /** SQS delays a message no longer than this. The sweeper queues an attempt that is further off. */
@@ -8,7 +8,7 @@ const QUEUE_GRACE_MS = 30 * SECOND_MS;
 const ATTEMPTS_KEPT = 24;
 
 function scheduled(scan: ScanRecord, now: number): ScanRecord {
-  const at = Math.max(owedEvent(scan)?.nextAttemptAt ?? now, now);
+  const at = Math.max(nextEvent(scan)?.nextAttemptAt ?? now, now);
   const isQueued = at - now <= MAX_QUEUE_DELAY_SECONDS * SECOND_MS;
   return { ...scan, checkAt: isQueued ? at + QUEUE_GRACE_MS : at, checks: 0 };
 }
@@ -38,7 +38,7 @@ export function recordAttempt(
   scan: ScanRecord,
   attempt: DeliveryAttempt,
   retry: { delaysSeconds: readonly number[]; jitter: number; now: number },
-  eventId = owedEvent(scan)?.id,
+  eventId = nextEvent(scan)?.id,
 ): ScanRecord {
   const event = scan.events.find(({ id }) => id === eventId);
   if (!event) return scan;
@@ -54,10 +54,10 @@ export function recordAttempt(
   return scheduled({ ...replaceEvent(scan, { ...event, attempts, ...change }), lease: undefined }, retry.now);
 }
 
-/** The named event, or else the one that is owed, or else the latest. */
+/** The named event, or else the one that is pending, or else the latest. */
 export const eventToResend = (scan: ScanRecord, eventId?: string): ScanEvent | undefined =>
   eventId === undefined
-    ? (owedEvent(scan) ?? scan.events.at(-1))
+    ? (nextEvent(scan) ?? scan.events.at(-1))
     : scan.events.find(({ id }) => id === eventId);
 
 /**
@@ -69,6 +69,6 @@ export function resendEvent(scan: ScanRecord, now: number, eventId?: string): Sc
   if (!event) return scan;
   const resent = replaceEvent(scan, { ...event, status: 'pending', failures: 0, nextAttemptAt: now });
   // It would wait for an earlier event's next attempt, which can be hours off.
-  const first = owedEvent(resent) ?? event;
+  const first = nextEvent(resent) ?? event;
   return scheduled(replaceEvent(resent, { ...first, nextAttemptAt: now }), now);
 }

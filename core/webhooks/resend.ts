@@ -13,7 +13,8 @@ export async function resendWebhook(
 ): Promise<ScanEvent> {
   const { scans, queues, clock } = services;
   const known = await findScan(services, scanId, accountId);
-  if (!known.webhookUrl) throw Refusal.badRequest('This scan was submitted without a webhook_url');
+  if (!known.webhookUrl)
+    throw Refusal.badRequest('This scan was submitted without a webhook_url', 'no_webhook');
   if (!known.result)
     throw Refusal.badRequest('This scan has not ended yet; its webhook is sent when it does');
   const event = eventToResend(known, eventId);

@@ -22,7 +22,6 @@ export const contentSettingsSchema = z.object({
     engine: z.enum(CONTENT_ENGINES),
     threshold: thresholdSchema.optional(),
     flaggedCategories: z.array(z.enum(IMAGE_CATEGORIES)),
-    // A stack that an earlier release deployed states none.
     budgetImages: z.int().min(0).default(DEFAULT_BUDGET_IMAGES),
   }),
   text: z.object({

@@ -3,11 +3,11 @@ import * as z from 'zod';
 export const QUEUE_NAMES = ['direct', 'bulk', 'rescan', 'fetch', 'webhook'] as const;
 export type QueueName = (typeof QUEUE_NAMES)[number];
 
-/** Only a service that guards a bucket has these: S3's events and owed tags; new objects; backfills and rescans. */
+/** Only a service that guards a bucket has these: S3's events and pending tags; new objects; backfills and rescans. */
 export const GUARD_QUEUE_NAMES = ['guard', 'objects', 'backfill'] as const;
 export type GuardQueueName = (typeof GUARD_QUEUE_NAMES)[number];
 
-// Messages are hints that carry ids only: the tables say whether anything is owed.
+// Messages are hints that carry ids only: the tables say whether anything is pending.
 export const scanMessageSchema = z.object({ scanId: z.string() });
 const fileSchema = z.object({ accountId: z.string(), hash: z.string() });
 export const rescanMessageSchema = fileSchema.extend({ spareScanIds: z.array(z.string()).default([]) });

@@ -9,7 +9,7 @@ export const OBJECT_CLAIM_FORMAT = 3;
 
 export const TABLE_KEYS = { partition: 'pk', sort: 'sk', expiry: 'expiresAt' } as const;
 
-/** Sparse: holds only the records with work owed, by due time. */
+/** Sparse: holds only the records with pending work, by due time. */
 export const DUE_INDEX = { name: 'due', partition: 'dueShard', sort: 'dueAt' } as const;
 
 /** Sparse: an account's scans by age, and retained files by the definitions that judged them. */

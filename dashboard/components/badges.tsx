@@ -1,5 +1,6 @@
+import type { ScanSummary } from '../../core/contract/scan-summary';
 import { ACTION_LABELS, OUTCOMES } from '../labels';
-import { outcomeOf, type ScanSummary } from '../scan-summary';
+import { outcomeOf } from '../scan-summary';
 import { Badge } from './states';
 
 /** The decision, the verdict, and whatever should keep a reader from taking them at face value. */

@@ -1,13 +1,12 @@
 import { Bug, Image, type LucideIcon, MessageSquareText } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
-import { groupBy } from '../../client/describe-parts';
 import type { ScanDetails } from '../../core/contract/details';
 import type { TextResult } from '../../core/contract/findings';
 import type { Scan } from '../../core/contract/responses';
+import { hasDismissal } from '../../core/contract/scan-summary';
 import { GAP_REASONS } from '../../core/contract/vocabulary';
 import { count, humanize, percent, pluralize, shortList } from '../format';
-import { REASONS, type Tone } from '../labels';
-import { hasDismissal } from '../scan-summary';
+import { type Tone, whyUnchecked } from '../labels';
 
 type Analysis = NonNullable<ScanDetails['analyses']>['virus' | 'nsfw' | 'text'];
 
@@ -40,7 +39,7 @@ function Check(props: CheckProps) {
         <Icon /> {name}
       </span>
       <strong>{headline}</strong>
-      {analysis.reason && <p>{REASONS[analysis.reason]}</p>}
+      {analysis.reason && <p>{whyUnchecked(analysis.reason)}</p>}
       {analysis.status === 'done' && children}
       {analysis.notes.map((note) => (
         <p key={note}>{note}</p>
@@ -56,10 +55,7 @@ function TextSummary({
   text: TextResult;
   piiCounts: Record<string, number> | null;
 }) {
-  // A scan of release 0.1.0 has no counts, only its first entities.
-  const counts = piiCounts
-    ? Object.entries(piiCounts)
-    : groupBy(pii.entities, ({ type }) => type).map((group) => [group[0].type, group.length] as const);
+  const counts = Object.entries(piiCounts ?? {});
   const unlisted = counts.reduce((rest, [, times]) => rest - times, pii.count);
   return (
     <>
@@ -73,7 +69,7 @@ function TextSummary({
             {humanize(type)} × {count(times)}
           </span>
         ))}
-        {unlisted > 0 && ` and ${count(unlisted)} more`}
+        {unlisted > 0 && pluralize(unlisted, 'value')}
       </p>
     </>
   );

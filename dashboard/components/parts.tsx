@@ -72,7 +72,7 @@ export function Parts({ details: { filename, findings, traits, gaps } }: { detai
         rows={uncheckedParts(gaps).map(({ missedFor, path, cause }, index) => (
           <li key={index} class="warn">
             <span>
-              <strong>Not checked for {missedFor}.</strong> It {cause}.
+              <strong>Not checked for {missedFor}</strong>, because {cause}.
             </span>
             <Path names={[file, ...path]} />
           </li>

@@ -1,10 +1,11 @@
 import { TriangleAlert } from 'lucide-preact';
 import { SUBJECTS } from '../../client/describe-parts';
+import type { ScanSummary } from '../../core/contract/scan-summary';
 import type { ScanResponse } from '../api';
 import { sentence } from '../format';
-import { OUTCOMES, REASONS } from '../labels';
+import { OUTCOMES, whyUnchecked } from '../labels';
 import { plainCause } from '../plain-messages';
-import { outcomeOf, type ScanSummary, summaryOf } from '../scan-summary';
+import { outcomeOf, summaryOf } from '../scan-summary';
 import { Checks } from './checks';
 import { Reasons } from './decision';
 import { LatestChange } from './history';
@@ -26,7 +27,7 @@ export function Result({ response: { scan, warning } }: { response: ScanResponse
       <LatestChange scan={scan} />
       <Reasons scan={scan} />
       <p class="muted">
-        {meaningOf(summaryOf(scan))} {reason && REASONS[reason]} {cause && sentence(plainCause(cause))}
+        {meaningOf(summaryOf(scan))} {reason && whyUnchecked(reason)} {cause && sentence(plainCause(cause))}
       </p>
       {warning && (
         <p class="caution">

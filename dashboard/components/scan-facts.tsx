@@ -16,11 +16,6 @@ function metadataJson(json: string): string {
   return node?.children?.length ? indented(json.slice(node.offset, node.offset + node.length)) : '';
 }
 
-/** Release 0.1.0 recorded no name, but its dashboard put one in the metadata. */
-export function filenameOf({ filename, metadata }: ScanDetails): string | undefined {
-  return filename ?? (typeof metadata.filename === 'string' ? metadata.filename : undefined);
-}
-
 const text = (value: string | null | undefined) =>
   value && <bdi class="path">{withoutReordering(value)}</bdi>;
 
@@ -43,7 +38,7 @@ function itemsOf({ scan, json }: ScanResponse, details: ScanDetails) {
   const endedAt = result?.completed_at ?? history[0]?.at;
   const metadata = metadataJson(json);
   return {
-    'File name': text(filenameOf(details)),
+    'File name': text(details.filename),
     ...sourceItems(details),
     Subject: subject && <a href={listAddress({ subject })}>{text(subject)}</a>,
     Submitted: dateTime(created_at),

@@ -1,14 +1,12 @@
 import type { ListedScan } from '../../core/contract/scan-list';
+import { sourceAddress } from '../../core/contract/scan-summary';
 import { dateTime, humanize, size } from '../format';
 import { Badges } from './badges';
 import { Name } from './name';
 import { Table } from './page';
 
-function originOf({ source }: ListedScan): string {
-  if (!source) return 'URL';
-  if (source.kind === 'bucket') return `s3://${source.bucket}/${source.key}`;
-  return source.kind === 'url' ? source.url.replace(/^https:\/\//, '') : 'Upload';
-}
+const originOf = ({ source }: ListedScan): string =>
+  sourceAddress(source)?.replace(/^https:\/\//, '') ?? (source ? 'Upload' : 'URL');
 
 const rowOf = (scan: ListedScan) => [
   <div key="file" class="cell">

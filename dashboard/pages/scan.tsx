@@ -6,7 +6,7 @@ import { History } from '../components/history';
 import { Name } from '../components/name';
 import { Card, Heading } from '../components/page';
 import { Result } from '../components/result';
-import { filenameOf, ScanFacts } from '../components/scan-facts';
+import { ScanFacts } from '../components/scan-facts';
 import { Async, Empty } from '../components/states';
 import { Webhook } from '../components/webhook';
 import { lastList } from '../scan-filters';
@@ -25,13 +25,13 @@ function Sections({
   const { scan } = response;
   const { details } = scan;
   if (!details) return null;
-  const name = filenameOf(details) ?? (details.source?.kind === 'url' ? details.source.url : 'Unnamed file');
+  const name = details.filename ?? (details.source?.kind === 'url' ? details.source.url : 'Unnamed file');
   const eraseButton = (
     <Confirm label="Erase scan" question="Erase this scan?" act={erase}>
       <strong>
         <Name text={name} />
       </strong>
-      Its result, name, metadata and kept file go for good, and a webhook that is still owed is not sent.
+      Its result, name, metadata and kept file go for good, and a webhook that is still pending is not sent.
       {details.source?.kind === 'bucket' && ' The object stays in its bucket.'}
     </Confirm>
   );

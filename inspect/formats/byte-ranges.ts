@@ -36,10 +36,10 @@ export const streamRange = (path: string, start: number, end = Infinity): AsyncI
   createReadStream(path, { start, end: end - 1 });
 
 /** Whether the file's bytes hold any of these, each of at most a kilobyte. */
-export function includesAny(path: string, marks: string[]): boolean {
+export function includesAny(path: string, needles: string[]): boolean {
   for (let from = 0; ; from += 63 * KB) {
     const bytes = readInto(block, path, from);
-    if (marks.some((mark) => bytes.includes(mark))) return true;
+    if (needles.some((needle) => bytes.includes(needle))) return true;
     if (bytes.length < 64 * KB) return false;
   }
 }

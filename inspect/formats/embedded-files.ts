@@ -17,33 +17,38 @@ type Carrier = Pick<PartFile, 'path' | 'sizeBytes'>;
 /** Zeros stand in for whatever lies outside the file. */
 type Read = (position: number, length: number) => Buffer;
 
-const MARKS = { zipEnd: 'PK\x05\x06', sevenZip: "7z\xbc\xaf'\x1c", rar: 'Rar!\x1a\x07', pdf: '%PDF-' };
-type Marks = Record<keyof typeof MARKS, number[]>;
+const MAGIC_NUMBERS = {
+  zipEnd: 'PK\x05\x06',
+  sevenZip: "7z\xbc\xaf'\x1c",
+  rar: 'Rar!\x1a\x07',
+  pdf: '%PDF-',
+};
+type Magics = Record<keyof typeof MAGIC_NUMBERS, number[]>;
 
 const BLOCK_BYTES = 1024 * 1024;
-const block = Buffer.alloc(BLOCK_BYTES + MARKS.rar.length);
+const block = Buffer.alloc(BLOCK_BYTES + MAGIC_NUMBERS.rar.length);
 
 const ZIP = { entry: 0x04034b50, listedEntry: 0x02014b50, wideEnd: 0x06064b50, wideEndBytes: 76 };
 const PDF_START = /^%PDF-\d\.\d\s*(%[^\r\n]*[\r\n]\s*)*\d+\s+\d+\s+obj/;
-const MAX_PDF_MARKS = 1000;
+const MAX_PDF_MAGICS = 1000;
 const PDF_END = '%%EOF';
 const SEVEN_ZIP_INDEX_KINDS = [0x01, 0x17];
 
 const readWide = (bytes: Buffer, at: number): number => Number(bytes.readBigUInt64LE(at));
 
-function findMarks(file: number, sizeBytes: number, isPdfStart: (at: number) => boolean): Marks {
-  const marks: Marks = { zipEnd: [], sevenZip: [], rar: [], pdf: [] };
+function findMagics(file: number, sizeBytes: number, isPdfStart: (at: number) => boolean): Magics {
+  const magics: Magics = { zipEnd: [], sevenZip: [], rar: [], pdf: [] };
   for (let from = 0; from < sizeBytes; from += BLOCK_BYTES) {
     const bytes = block.subarray(0, readSync(file, block, { position: from }));
-    for (const kind of Object.keys(marks) as (keyof Marks)[]) {
-      const next = (at: number) => bytes.indexOf(MARKS[kind], at, 'latin1');
+    for (const kind of Object.keys(magics) as (keyof Magics)[]) {
+      const next = (at: number) => bytes.indexOf(MAGIC_NUMBERS[kind], at, 'latin1');
       for (let at = next(0); at >= 0 && at < BLOCK_BYTES; at = next(at + 1))
-        if (kind !== 'pdf' && marks[kind].push(from + at) > UNPACK_LIMITS.members) throw new OverBudget();
-        else if (kind === 'pdf' && marks.pdf.length < MAX_PDF_MARKS && isPdfStart(from + at))
-          marks.pdf.push(from + at);
+        if (kind !== 'pdf' && magics[kind].push(from + at) > UNPACK_LIMITS.members) throw new OverBudget();
+        else if (kind === 'pdf' && magics.pdf.length < MAX_PDF_MAGICS && isPdfStart(from + at))
+          magics.pdf.push(from + at);
     }
   }
-  return marks;
+  return magics;
 }
 
 function statedEntryOffset(read: Read, listedAt: number): number {
@@ -54,17 +59,17 @@ function statedEntryOffset(read: Read, listedAt: number): number {
   return readWide(read(extraAt + read(extraAt, 4).readUInt16LE(2) - 4, 8), 0);
 }
 
-function zipEndingAt(read: Read, mark: number): Span | undefined {
-  const [closing, wide] = [read(mark, 22), read(mark - ZIP.wideEndBytes, 56)];
+function zipEndingAt(read: Read, magic: number): Span | undefined {
+  const [closing, wide] = [read(magic, 22), read(magic - ZIP.wideEndBytes, 56)];
   const isWide = wide.readUInt32LE(0) === ZIP.wideEnd;
-  const directory = isWide ? mark - ZIP.wideEndBytes - readWide(wide, 40) : mark - closing.readUInt32LE(12);
+  const directory = isWide ? magic - ZIP.wideEndBytes - readWide(wide, 40) : magic - closing.readUInt32LE(12);
   if (read(directory, 4).readUInt32LE(0) !== ZIP.listedEntry) return undefined;
   // Offsets count from the zip's own start, or in a self-extracting one from the file's.
   const origin = directory - (isWide ? readWide(wide, 48) : closing.readUInt32LE(16));
   const start = [origin, origin + statedEntryOffset(read, directory)].find(
     (at) => at < directory && read(at, 4).readUInt32LE(0) === ZIP.entry,
   );
-  return start === undefined ? undefined : { start, end: mark + 22 + closing.readUInt16LE(20) };
+  return start === undefined ? undefined : { start, end: magic + 22 + closing.readUInt16LE(20) };
 }
 
 function sevenZipAt(read: Read, start: number): Span | undefined {
@@ -84,9 +89,9 @@ function hasRarHeader(header: Buffer): boolean {
   return header[9] === 0x73 && (crc32(checked) & 0xffff) === header.readUInt16LE(7);
 }
 
-function findRars({ path, sizeBytes }: Carrier, read: Read, marks: number[]): Span[] {
+function findRars({ path, sizeBytes }: Carrier, read: Read, magics: number[]): Span[] {
   const spans: Span[] = [];
-  for (const start of marks) {
+  for (const start of magics) {
     if (start < (spans.at(-1)?.end ?? 0)) continue;
     const header = read(start, 256);
     // unrar reads a damaged RAR as far as it goes, so one without an end takes the rest of the file.
@@ -96,9 +101,9 @@ function findRars({ path, sizeBytes }: Carrier, read: Read, marks: number[]): Sp
   return spans;
 }
 
-/** From the first header that an object follows to the last end mark. Any PDFs between are read with it. */
-function findPdf({ sizeBytes }: Carrier, read: Read, marks: number[]): Span[] {
-  const [start] = marks;
+/** From the first header that an object follows to the last %%EOF. Any PDFs between are read with it. */
+function findPdf({ sizeBytes }: Carrier, read: Read, magics: number[]): Span[] {
+  const [start] = magics;
   if (start === undefined) return [];
   for (let to = sizeBytes; to > start; to -= BLOCK_BYTES - PDF_END.length) {
     const from = Math.max(start, to - BLOCK_BYTES);
@@ -118,7 +123,7 @@ function outermost(spans: Span[]): Span[] {
 
 /**
  * The zips, 7z files, RARs and PDFs in a file that starts as something else. Both ends of a zip or 7z must be where
- * its headers say, because the marks also occur in ordinary programs, and databases hold archives in scattered pieces.
+ * its headers say, because the magic numbers also occur in ordinary programs, and databases hold archives in scattered pieces.
  */
 export function findEmbeddedFiles(carrier: Carrier, { findsPdfs } = { findsPdfs: true }): Span[] {
   const { path, sizeBytes } = carrier;
@@ -129,20 +134,20 @@ export function findEmbeddedFiles(carrier: Carrier, { findsPdfs } = { findsPdfs:
     return bytes;
   };
   try {
-    const marks = findMarks(
+    const magics = findMagics(
       file,
       sizeBytes,
       (at) => findsPdfs && at > 0 && PDF_START.test(read(at, 1024).toString('latin1')),
     );
     const found = [
-      ...marks.zipEnd.flatMap((mark) => zipEndingAt(read, mark) ?? []),
-      ...marks.sevenZip.flatMap((mark) => sevenZipAt(read, mark) ?? []),
-      ...findRars(carrier, read, marks.rar),
+      ...magics.zipEnd.flatMap((magic) => zipEndingAt(read, magic) ?? []),
+      ...magics.sevenZip.flatMap((magic) => sevenZipAt(read, magic) ?? []),
+      ...findRars(carrier, read, magics.rar),
     ];
     const archives = outermost(found.map(({ start, end }) => ({ start, end: Math.min(end, sizeBytes) })));
-    const isPacked = (mark: number) => archives.some(({ start, end }) => start <= mark && mark < end);
-    const pdfMarks = marks.pdf.filter((mark) => !isPacked(mark));
-    return outermost([...archives, ...findPdf(carrier, read, pdfMarks)]);
+    const isPacked = (magic: number) => archives.some(({ start, end }) => start <= magic && magic < end);
+    const pdfMagics = magics.pdf.filter((magic) => !isPacked(magic));
+    return outermost([...archives, ...findPdf(carrier, read, pdfMagics)]);
   } finally {
     closeSync(file);
   }

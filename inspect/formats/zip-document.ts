@@ -7,7 +7,7 @@ import { decodePath } from './text/decode';
 import { expandEntities } from './text/document-type';
 import { type ElementListener, readElements } from './text/elements';
 import { readMarkup } from './text/markup';
-import { hasMark, quickText, type TextFile } from './text/quick-text';
+import { hasMatch, quickText, type TextFile } from './text/quick-text';
 
 /** In any letter case. */
 export const findMember = ({ members }: PartFile, name: string): Member | undefined =>
@@ -47,16 +47,16 @@ export const openMember = (member: Member): TextFile => ({
   head: readHead(member.path, member.sizeBytes),
 });
 
-/** Looks for traits in a member, if it is XML and has one of the marks. */
+/** Looks for traits in a member, if it is XML and matches the pattern. */
 export async function readMemberElements(
   member: Member,
-  marks: RegExp,
+  pattern: RegExp,
   listener: ElementListener,
   traits: TraitWriter,
 ): Promise<void> {
   const file = openMember(member);
   const isXml = /^[\s\0\xbb\xbf\xef\xfe\xff]*(<|$)/.test(file.head.toString('latin1', 0, 256));
-  if (isXml && (await hasMark(file, marks)))
+  if (isXml && (await hasMatch(file, pattern)))
     await readElements(expandEntities(quickText(file), traits), 'xml', [listener]);
 }
 

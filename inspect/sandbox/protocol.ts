@@ -94,7 +94,7 @@ export interface OcrRequest {
 
 export interface Jobs {
   warm(engines: { imageDecoder: boolean; imageModel: boolean; text: boolean }): Promise<null>;
-  /** `embedded` is null if the file holds too many marks of archives to follow them all. */
+  /** `embedded` is null if the file holds too many magic numbers of archives to follow them all. */
   identify(file: StoredFile): Promise<{ identity: Identity; embedded: NamedSpan[] | null }>;
   unpack(request: UnpackRequest & { format: number }): Promise<Unpacked>;
   cutOut(request: UnpackRequest & { spans: NamedSpan[] }): Promise<Unpacked>;

@@ -1,7 +1,7 @@
 import { EventBridgeClient } from '@aws-sdk/client-eventbridge';
 import type { SQSEvent } from 'aws-lambda';
 import * as z from 'zod';
-import { patience } from '../../core/aws/clients';
+import { withTimeouts } from '../../core/aws/clients';
 import { queueHandler } from '../../core/aws/queue-handler';
 import { ensureGuardAccount } from '../../core/guard/account';
 import { checkEventDelivery } from '../../core/guard/check-event-delivery';
@@ -15,7 +15,7 @@ import { type CHECK_EVENTS_EVENT, scanMessageSchema } from '../../core/wiring/me
 
 const env = guardEnvironment.parse(process.env);
 const clients = createClients();
-const services = { ...createGuardServices(env, clients), bus: new EventBridgeClient(patience(10_000)) };
+const services = { ...createGuardServices(env, clients), bus: new EventBridgeClient(withTimeouts(10_000)) };
 
 let hasAccount = false;
 

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { logger, recordMetric } from '../../core/aws/telemetry';
 import { LIMITS } from '../../core/contract/limits';
 import { DefinitionsStore } from '../../core/definitions/store';
-import { GuardedObjects } from '../../core/guard/bucket';
-import { engineKeys } from '../../core/results/engine-versions';
+import { GuardedBuckets } from '../../core/guard/bucket';
+import { engineVersions } from '../../core/results/engine-versions';
 import { RESCAN_LIMITS } from '../../core/results/rescan-states';
 import { createClients, createScanServices } from '../../core/services';
 import { SweeperFunction } from '../../core/sweeper/function-client';
@@ -43,7 +43,7 @@ export const handler = scannerHandler({
   ...createScanServices(env, clients),
   definitions,
   maxDefinitionsAgeDays: env.MAX_DEFINITIONS_AGE_DAYS,
-  engineKeys: engineKeys(env),
+  engineVersions: engineVersions(env),
   inspector: new Inspector({
     clamavRoot: env.CLAMAV_ROOT,
     workDir: join(tmpdir(), 'clamav'),
@@ -55,7 +55,7 @@ export const handler = scannerHandler({
     transformer: env.TEXT_FUNCTION ? remoteTransformer(env.TEXT_FUNCTION) : undefined,
   }),
   sweeper: env.SWEEPER_FUNCTION ? new SweeperFunction(env.SWEEPER_FUNCTION) : undefined,
-  objects: new GuardedObjects(clients.s3),
+  objects: new GuardedBuckets(clients.s3),
   scanSeconds: capacity.scanSeconds,
   lightFilesOnly,
   rescanLimits: RESCAN_LIMITS[takesObjects ? 'object' : 'upload'],

@@ -1,5 +1,5 @@
 import { DefinitionsStore } from '../../core/definitions/store';
-import { spreadRevision } from '../../core/results/revise-verdicts';
+import { reviseScans } from '../../core/results/revise-verdicts';
 import { createAccountServices, createClients, createScanServices } from '../../core/services';
 import { sweep } from '../../core/sweeper/sweep';
 import { sweeperEnvironment } from '../../core/wiring/environment';
@@ -17,5 +17,5 @@ export async function handler(event: unknown): Promise<void> {
   const { refill, file } = sweepEventSchema.parse(event);
   if (!file) return sweep(services, { refill });
   const entry = await services.cache.read(file);
-  if (entry) await spreadRevision(services, entry);
+  if (entry) await reviseScans(services, entry);
 }

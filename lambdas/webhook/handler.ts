@@ -1,8 +1,8 @@
-import { createGuardedRequest } from '../../core/aws/outbound-http';
+import { addressPolicyOf } from '../../core/aws/address-policy';
+import { createOutboundClient } from '../../core/aws/outbound-http';
 import { queueHandler } from '../../core/aws/queue-handler';
 import { createAccountServices, createClients, createScanServices } from '../../core/services';
 import { deliverWebhook } from '../../core/webhooks/deliver';
-import { addressPolicyOf } from '../../core/wiring/address-policy';
 import { webhookEnvironment } from '../../core/wiring/environment';
 import { scanMessageSchema } from '../../core/wiring/messages';
 
@@ -11,7 +11,7 @@ const clients = createClients();
 const services = {
   ...createScanServices(env, clients),
   ...createAccountServices(env, clients),
-  request: createGuardedRequest(addressPolicyOf(env)),
+  request: createOutboundClient(addressPolicyOf(env)),
   delaysSeconds: env.WEBHOOK_DELAYS_SECONDS,
 };
 

@@ -1,12 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refusal } from '../../core/contract/errors';
+import { DefinitionsStore } from '../../core/definitions/store';
 import { eraseScan } from '../../core/erasure/erase-scan';
+import { gapsOf } from '../../core/results/findings';
 import { overrideVerdict, restoreVerdict } from '../../core/results/override-verdict';
 import { createClients, createScanServices } from '../../core/services';
 
 /** What an operator's commands do, through the proxy and so under the same faults as the functions. */
 export function operatorActions({ resources, access }, endpoint, deadline) {
-  const services = createScanServices(resources, createClients({ ...access, endpoint }));
+  const clients = createClients({ ...access, endpoint });
+  const services = {
+    ...createScanServices(resources, clients),
+    definitions: new DefinitionsStore(clients.s3, resources.DEFINITIONS_BUCKET),
+    maxDefinitionsAgeDays: resources.MAX_DEFINITIONS_AGE_DAYS,
+  };
 
   /** Repeats a command that broke off. `done` is how a repeat is refused if the first had got far enough. */
   async function insist(command, done = undefined) {
@@ -26,8 +33,7 @@ export function operatorActions({ resources, access }, endpoint, deadline) {
     /** A fault can leave an infected file partly unchecked, and no override makes that one clean. */
     async wasWhollyChecked(scanId) {
       const { result } = await insist(() => services.scans.read(scanId));
-      const analyses: { status: string; unchecked?: string }[] = Object.values(result.analyses);
-      return analyses.every(({ status, unchecked }) => status !== 'failed' && !unchecked);
+      return !gapsOf(result.analyses).some(({ fails }) => fails);
     },
     override: (scanId, reason) =>
       insist(() => overrideVerdict(services, { scanId, verdict: 'clean', reason }), /already/),

@@ -1,4 +1,4 @@
-import { cpSync, readFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { bundle, distDir, projectRoot } from '../../tools/build/bundle';
 
@@ -9,84 +9,71 @@ export const PLANTED_BUGS = {
       description: 'a download that is cut off is taken for the whole file',
       breaks: 'no infected file is clean',
       scene: '(cut download)',
-      file: 'core/aws/save-body.ts',
       edits: [
-        ['output, { signal })', 'output, { signal }).catch(() => {})'],
-        ['output.bytesWritten !== object.ContentLength', 'false'],
+        [/output, \{ signal \}\)/, '$&.catch(() => {})'],
+        [/\w+\.bytesWritten !== \w+\.ContentLength/, 'false'],
       ],
     },
     {
       description: 'the sweeper is not told of pending scans',
       breaks: 'every scan ends',
       scene: '(lost message)',
-      file: 'core/scans/store.ts',
-      edits: [['= scanDueAt(scan)', "= scan.status === 'pending' ? undefined : scanDueAt(scan)"]],
+      edits: [[/= (scanDueAt\((\w+)\));/, "= $2.status === 'pending' ? undefined : $1;"]],
     },
     {
       description: 'a retried webhook gets a new id',
       breaks: 'one webhook-id',
       scene: '(refused webhook)',
-      file: 'core/webhooks/deliver.ts',
-      edits: [["'webhook-id': event.id", "'webhook-id': event.id + 'x'.repeat(event.failures)"]],
+      edits: [[/'webhook-id': (\w+)\.id/, "$& + 'x'.repeat($1.failures)"]],
     },
     {
       description: 'counting is not safe to repeat',
       breaks: 'each scan counts once',
       scene: 'is charged',
-      file: 'core/accounts/usage-store.ts',
-      edits: [['NOT contains(noted, :id) AND', '(contains(noted, :id) OR NOT contains(noted, :id)) AND']],
+      edits: [[/NOT contains\(noted, :id\)(?= AND)/, '(contains(noted, :id) OR $&)']],
     },
     {
       description: "a scan's folder is not removed",
       breaks: 'no scratch file is left',
       scene: '/scans/',
-      file: 'core/scanner/local-copy.ts',
-      edits: [['await rm(', 'void (']],
+      edits: [[/if \((\w+)\) await rm\(\1, \{ recursive: true, force: true \}\);/, '']],
     },
     {
       description: 'what a rescan finds is not owed to earlier scans',
       breaks: 'new definitions reach earlier scans',
       scene: '(late)',
-      file: 'core/results/cache-entry.ts',
-      edits: [['isNews ? now : file.revisionOwedAt', 'file.revisionOwedAt']],
+      edits: [[/(revisionDueAt: )\w+ \? \w+ : /, '$1']],
     },
     {
       description: 'a later upload does not follow an override',
       breaks: 'overrides hold',
       scene: '(override)',
-      file: 'core/results/revision.ts',
-      edits: [['withOverrides(known, file)', 'known']],
+      edits: [[/\w+ > \(\w+\.overridesAsOf \?\? 0\)/, 'false']],
     },
     {
       description: "an erasure leaves the file's cache entry",
       breaks: 'an erasure leaves nothing',
       scene: '(erased after its end)',
-      file: 'core/erasure/erase-file.ts',
-      edits: [['known && !(await cache.delete(known))', 'false']],
+      edits: [[/\w+ && !\(await \w+\.delete\(\w+\)\)/, 'false']],
     },
     {
       description: "a subject's erasure passes over a scan that awaits its upload",
       breaks: 'nothing erased comes back',
       scene: '(erased subject)',
-      file: 'core/erasure/erase-subject.ts',
-      edits: [
-        ['!scan || !isAccepted(scan)', "!scan || scan.status === 'awaiting_upload' || !isAccepted(scan)"],
-      ],
+      edits: [[/else if \(!(\w+) \|\| (?=!isAccepted)/, "$&$1.status === 'awaiting_upload' || "]],
     },
     {
       description: "clamd's OK is trusted on a full disk",
       breaks: 'no infected file is clean',
       scene: '(full disk)',
       needsDisk: true,
-      file: 'inspect/engines/malware/clamd-scratch.ts',
-      edits: [['return this.trouble;', 'return undefined;']],
+      edits: [[/return this\.trouble;/, 'return undefined;']],
     },
     {
       description: "a policy's max_bytes is read as kilobytes",
       breaks: 'nothing is wrongly allowed',
       scene: '(oversized)',
-      file: 'core/policy/decision.ts',
-      edits: [['> policy.max_bytes', '> policy.max_bytes * 1024']],
+      edits: [[/> \w+\.max_bytes/, '$& * 1024']],
     },
   ],
   objects: [
@@ -94,22 +81,19 @@ export const PLANTED_BUGS = {
       description: "a revised verdict does not reach the object's tag",
       breaks: 'every tag is right',
       scene: '(late)',
-      file: 'core/results/revision.ts',
-      edits: [['oweUpdate(', '((scan, _now) => scan)(']],
+      edits: [[/\w+(?=\(\{ \.\.\.\w+, result, history, events \})/, '((scan, _now) => scan)']],
     },
     {
       description: 'tags that the owner replaced are not written again',
       breaks: 'every object is tagged',
       scene: '(retagged)',
-      file: 'core/guard/handle-object-event.ts',
-      edits: [[': restoreTags(services, scan)', ': undefined']],
+      edits: [[/: restoreTags\(\w+, \w+\)/, ': undefined']],
     },
     {
       description: 'a backfill skips the first version of a page',
       breaks: 'every object is tagged',
       scene: '(backfilled)',
-      file: 'core/guard/backfill/listing.ts',
-      edits: [['{ versions, end:', '{ versions: versions.slice(1), end:']],
+      edits: [[/\{ versions, end:/, '{ versions: versions.slice(1), end:']],
     },
   ],
 };
@@ -119,15 +103,23 @@ const BUNDLES = {
   objects: ['scanner', 'guard', 'backfill', 'sweeper'],
 };
 
-function planted({ file, edits }) {
-  return edits.reduce(
-    (source, [from, to]) => {
-      if (!source.includes(from))
-        throw new Error(`${file} no longer holds "${from}": update test/chaos/planted-bugs.ts.`);
-      return source.replaceAll(from, to);
-    },
-    readFileSync(join(projectRoot, file), 'utf8'),
+/** The source files that hold a stage's bugs, by path. Each edit is found by its shape, in whatever file. */
+export function plantedSources(stage) {
+  const paths = ['core', 'inspect'].flatMap((folder) =>
+    readdirSync(join(projectRoot, folder), { recursive: true })
+      .filter((name) => name.endsWith('.ts'))
+      .map((name) => join(projectRoot, folder, name)),
   );
+  const originals = paths.map((path) => [path, readFileSync(path, 'utf8')]);
+  const sources = new Map();
+  for (const [pattern, replacement] of PLANTED_BUGS[stage].flatMap(({ edits }) => edits)) {
+    const holders = originals.filter(([, source]) => pattern.test(source));
+    if (holders.length !== 1)
+      throw new Error(`${holders.length} files hold ${pattern}: update test/chaos/planted-bugs.ts.`);
+    const [[path, original]] = holders;
+    sources.set(path, (sources.get(path) ?? original).replace(pattern, replacement));
+  }
+  return sources;
 }
 
 async function buildStage(root, stage, sources) {
@@ -155,10 +147,9 @@ async function buildStage(root, stage, sources) {
 
 /** Bundles copies of the functions with the bugs in them, and returns each stage's folders. The source is not touched. */
 export async function buildWithBugs(root) {
-  const patched = Object.entries(PLANTED_BUGS).map(([stage, bugs]) => ({
+  const built = Object.keys(PLANTED_BUGS).map(async (stage) => [
     stage,
-    sources: new Map(bugs.map((bug) => [join(projectRoot, bug.file), planted(bug)])),
-  }));
-  const built = patched.map(async ({ stage, sources }) => [stage, await buildStage(root, stage, sources)]);
+    await buildStage(root, stage, plantedSources(stage)),
+  ]);
   return Object.fromEntries(await Promise.all(built));
 }

@@ -65,13 +65,13 @@ test('a gap is said once for all its analyses, beside an engine that is off', ()
     analyses: analysesOf({ nsfw: 'engine_off', text: 'unreadable' }),
   };
   expect(lineOf('clean', details)).toBe(
-    'clean (no image analysis: engine_off; not checked for malware or text: f.zip › a.pdf could not be decoded)',
+    'clean (no image analysis: engine_off; not checked for malware or text: f.zip › a.pdf, because some of it could not be read)',
   );
 });
 
 test("a newer service's reason is shown as it is", () => {
   expect(lineOf('clean', { gaps: [gap('text', 'unheard_of')] })).toBe(
-    'clean (not checked for text: f.zip has the gap unheard_of)',
+    'clean (not checked for text: f.zip, because of the gap unheard_of)',
   );
 });
 
@@ -79,7 +79,9 @@ test('a failure names first the part that caused it', () => {
   const gaps = [...many((at) => gap('virus', 'unreadable', `${at}`)), gap('virus', 'encrypted', 'pay.xlsx')];
   const error = new ScanFailedError('scn_1', 'encrypted', undefined, { reason: 'encrypted', gaps });
   const line = describeError(error, '-');
-  expect(line).toMatch(/^NOT SCANNED\. .*: encrypted \(not checked for malware: - › pay\.xlsx is locked/);
+  expect(line).toMatch(
+    /^NOT SCANNED\. .*: encrypted \(not checked for malware: - › pay\.xlsx, because it is locked/,
+  );
   expect(line).toMatch(/; and at least 97 more\)$/);
 });
 

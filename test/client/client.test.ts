@@ -249,9 +249,9 @@ test('with a policy, a 502 is returned as its scan and decision', async () => {
   expect(requests[1].url).toBe('/v1/scan/scn_1?include=details');
 });
 
-test('a service that ignores the policy is an error', async () => {
+test('a scan without a decision is an error where a policy was sent', async () => {
   await expect(clientOf([json(CLEAN)]).scan(SMALL, { policy: {} })).rejects.toMatchObject({
-    message: expect.stringContaining('too old'),
+    message: expect.stringContaining('no decision'),
     scanId: 'scn_1',
   });
 });

@@ -8,7 +8,8 @@ import { overrideVerdict } from '../../core/results/override-verdict';
 import { finish } from '../../core/scans/states';
 import { listScans, PAGE_BOUNDS } from '../../core/search/list-scans';
 import { DAY_MS, HOUR_MS } from '../../core/time';
-import { OldScans } from '../../core/upgrade/migration-store';
+import { migrateScans } from '../../core/upgrade/migrate-scans';
+import { MigrationStore } from '../../core/upgrade/migration-store';
 import { zip } from '../support/archives';
 import { ABUSE } from '../support/content-samples';
 import { signedIn } from '../support/dashboard';
@@ -248,7 +249,7 @@ test('the filters follow a rescan and an override, and an entry that is out of d
   expect(await api.ids({ finding: 'malware' })).toEqual([scan_id]);
 });
 
-test("the release's scans are found before and after the sweeper has indexed them, and stay in its format", async () => {
+test('scans of format 1 are found before and after their migration, which then ends for good', async () => {
   const api = await recordsAccount(service);
   const [createdAt, expiresAt, TableName] = [Date.now(), Date.now() + DAY_MS, service.resources.SCANS_TABLE];
   const id = `scn_${ulid(createdAt)}`;
@@ -271,16 +272,23 @@ test("the release's scans are found before and after the sweeper has indexed the
   const table = new Table(service.clients.dynamo, TableName);
   await table.delete({ pk: 'scan#index#old-scans', sk: 'progress' });
 
-  const upgraded = { ...service.operator, oldScans: new OldScans(table) };
+  const upgraded = { ...service.operator, migration: new MigrationStore(table) };
   for (const filters of [{ finding: 'malware' }, { fileHash: HASH }])
     expect((await listScans(upgraded, api.account.id, { filters, limit: 5 })).scans).toMatchObject([
       { scan_id: id },
     ]);
 
+  for (const sweeper of service.pool.processes('sweeper')) sweeper.kill();
+  await waitFor(() => service.pool.processes('sweeper').length === 0);
   await service.sweep();
-  expect(await upgraded.oldScans.areIndexed()).toBe(true);
+  expect(await upgraded.migration.read()).toEqual({ isIndexed: true, passAt: expect.any(Number) });
   for (const query of [{ finding: 'malware' }, { file_hash: HASH }])
     expect(await api.ids(query)).toEqual([id]);
   const stored = (await allItems(service, TableName)).find(({ pk }) => pk === Item.pk);
-  expect(stored).toMatchObject({ format: 1, revision: 'r', data: Item.data });
+  expect(stored.format).toBe(3);
+
+  await migrateScans({ ...upgraded, clock: () => Date.now() + DAY_MS }, Infinity);
+  const find = jest.spyOn(upgraded.migration, 'find');
+  await migrateScans({ ...upgraded, clock: () => Date.now() + 9 * DAY_MS }, 0);
+  expect(find).not.toHaveBeenCalled();
 });

@@ -162,7 +162,7 @@ describe('the command line', () => {
   test('says what was not checked, and still exits with 0', async () => {
     expect(await scan('notes.zip', partlyReadable())).toEqual([
       0,
-      'notes.zip: clean (traits: archive; not checked for images or text: notes.zip › scan.djvu is in a format that is not read)\n',
+      'notes.zip: clean (traits: archive; not checked for images or text: notes.zip › scan.djvu, because it uses a format that cannot be read)\n',
     ]);
   });
 
@@ -171,7 +171,7 @@ describe('the command line', () => {
     expect(await scan('locked.zip', bytes, '--types', 'virus')).toEqual([
       2,
       'locked.zip: NOT SCANNED. The file could not be checked: encrypted ' +
-        '(not checked for malware: locked.zip › pay.txt is locked by a password or key; traits: archive)\n',
+        '(not checked for malware: locked.zip › pay.txt, because it is locked with a password or key; traits: archive)\n',
     ]);
     const [, json] = await scan('locked.zip', bytes, '--types', 'virus', '--json');
     expect(JSON.parse(json)).toMatchObject({

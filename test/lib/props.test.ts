@@ -6,7 +6,7 @@ import { Template } from 'aws-cdk-lib/assertions';
 import { SecurityPolicy } from 'aws-cdk-lib/aws-apigateway';
 import { Certificate } from 'aws-cdk-lib/aws-certificatemanager';
 import { CfnWebACLAssociation } from 'aws-cdk-lib/aws-wafv2';
-import { engineKeys } from '../../core/results/engine-versions';
+import { engineVersions } from '../../core/results/engine-versions';
 import { packageRoot } from '../../layers/locations';
 import { ScanService } from '../../lib';
 import { codeAsset } from '../../lib/code-asset';
@@ -51,7 +51,7 @@ describe('a prop that cannot work', () => {
 
 test('each OCR prop is part of the key of cached text, but the order of the languages is not', () => {
   const keyOf = (props) =>
-    engineKeys({ ENGINE_VERSION: '1', CONTENT_SETTINGS: contentSettings(resolveSettings(props)) }).text;
+    engineVersions({ ENGINE_VERSION: '1', CONTENT_SETTINGS: contentSettings(resolveSettings(props)) }).text;
   const different = [{}, { ocrPages: 0 }, { ocrLanguages: ['deu'] }, { ocrLanguages: ['deu', 'fra'] }];
   expect(new Set(different.map(keyOf)).size).toBe(4);
   expect(keyOf({ ocrLanguages: ['fra', 'eng', 'deu'] })).toBe(keyOf(different[3]));

@@ -32,7 +32,7 @@ function refuse(call, kind, response) {
  * Sits between the functions and the emulators. It keeps every call in `calls`, and asks `intercept` about
  * each: that may wait, and may answer `{ kind: 'throttle' | 'fail' | 'deny' | 'hang-up' | 'swallow', after }`.
  * With `after` the call goes through first; `swallow` reports a queue message as sent and loses it.
- * `{ kind: 'cut' }` hangs up halfway through the answer's body.
+ * `{ kind: 'cut' }` hangs up halfway through the answer's body, and `{ kind: 'answer', body }` answers in the emulator's place.
  */
 export async function startAwsProxy({ onCall = (_call) => {} } = {}) {
   const agent = new Agent({ keepAlive: true });
@@ -51,6 +51,10 @@ export async function startAwsProxy({ onCall = (_call) => {} } = {}) {
     proxy.calls.push(call);
     call.madeAt = performance.now();
     const fault = await proxy.intercept?.(call);
+    if (fault?.kind === 'answer') {
+      onCall(call);
+      return response.end(fault.body);
+    }
     if (fault?.kind === 'swallow') {
       onCall(call);
       return response.end(

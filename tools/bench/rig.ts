@@ -19,7 +19,7 @@ export interface Rig {
   clamd?: Clamd;
 }
 
-const PATIENCE_MS = 5 * MINUTE_MS;
+const LONGEST_WAIT_MS = 5 * MINUTE_MS;
 
 /** Without keep-warm pings, which would start scanners and load the full set in the middle of a measure. */
 export const startService = (dataDir: string, definitionsDir?: string): Promise<LocalService> =>
@@ -48,7 +48,7 @@ export async function call(
 const isEnded = ({ status }: Scan): boolean => status === 'complete' || status === 'failed';
 
 export async function followScan(service: LocalService, first: Scan): Promise<Scan> {
-  const deadline = Date.now() + PATIENCE_MS;
+  const deadline = Date.now() + LONGEST_WAIT_MS;
   let scan = first;
   while (!isEnded(scan)) {
     if (Date.now() > deadline) throw new Error(`Still not ended: ${JSON.stringify(scan)}`);

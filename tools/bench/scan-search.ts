@@ -7,7 +7,7 @@ import { KINDS_OF } from '../../core/report/gaps';
 import { newCacheEntry } from '../../core/results/cache-entry';
 import { overrideVerdict } from '../../core/results/override-verdict';
 import type { OverrideServices } from '../../core/results/rescan-for-override';
-import { spreadRevision } from '../../core/results/revise-verdicts';
+import { reviseScans } from '../../core/results/revise-verdicts';
 import { createScanServices } from '../../core/services';
 import { queueEvent, recordAttempt } from '../../core/webhooks/events';
 import type { LocalService } from '../../local/local-service';
@@ -45,9 +45,9 @@ async function storeTheFew(services: OverrideServices, original: EndedScan): Pro
     await storeCopy(services, { ...original, policy: {}, result: { ...original.result, analyses: withGap } });
     // It ends clean, and is then revised as after a rescan.
     const { id, ...identity } = await storeCopy(services, { ...original, policy: {}, subject: 'wanted' });
-    const known = newCacheEntry(identity, original.expiresAt);
-    const revised = { ...known, virus: detection, detection, revisionOwedAt: Date.now() };
-    await spreadRevision(services, await services.cache.change(identity, () => revised));
+    const entry = newCacheEntry(identity, original.expiresAt);
+    const revised = { ...entry, virus: detection, detection, revisionDueAt: Date.now() };
+    await reviseScans(services, await services.cache.change(identity, () => revised));
     last = { id, hash: identity.hash };
   }
   await overrideVerdict(services, { scanId: last.id, verdict: 'clean', reason: 'Ours' });
@@ -78,7 +78,7 @@ async function measure(
   }
   const services = createScanServices(resources, { ...clients, dynamo: { send } as DynamoDBDocumentClient });
   // A function reads this once in its life.
-  if (!(await services.oldScans.areIndexed())) throw new Error('The sweeper has not run');
+  if (!(await services.migration.read()).isIndexed) throw new Error('The sweeper has not run');
   const cells = [];
   for (const query of queries) {
     items = [];

@@ -16,7 +16,8 @@ const BAD_QUERY = {
 export const ERASE_SCAN = {
   operationId: 'eraseScan',
   summary: 'Erase a scan, whatever its status',
-  description: 'Its record, names, metadata, owed webhooks and kept file go for good. Usage stays counted.',
+  description:
+    'Its record, names, metadata, pending webhooks and kept file go for good. Usage stays counted.',
   parameters: [{ name: 'id', in: 'path', required: true, schema: SCAN_ID }],
   ...scoped('erase', { 204: { description: 'Erased.' }, ...errors('scanNotFound') }),
 };

@@ -1,5 +1,5 @@
 // What the operations of the OpenAPI document have in common.
-import { ERRORS } from '../errors';
+import { ERROR_CODES, ERRORS } from '../errors';
 import { HEADERS } from '../headers';
 import { LIMITS } from '../limits';
 import { FAILURE_REASONS, type KeyScope, SCAN_ID_PATTERN } from '../vocabulary';
@@ -25,6 +25,14 @@ export const IGNORED_HEADER = {
 
 export const SUBMISSION_HEADERS = { ...SCAN_HEADERS, ...IGNORED_HEADER };
 
+export const ERROR_HEADER = {
+  [HEADERS.error]: {
+    description: 'A code for programs.',
+    required: true,
+    schema: { ...STRING, enum: ERROR_CODES },
+  },
+};
+
 const RETRY_HEADERS = {
   'retry-after': {
     description: 'Seconds to wait.',
@@ -46,7 +54,14 @@ export function errors(...names: (keyof typeof ERRORS)[]) {
         messages.push('or a message that names `url`, `webhook_url`, `policy` or `subject`, and the cause');
       const headers =
         status === 502 ? SUBMISSION_HEADERS : [409, 503].includes(status) ? RETRY_HEADERS : undefined;
-      return [status, { description: messages.join(', '), headers, content: json(schemaRef('Error')) }];
+      return [
+        status,
+        {
+          description: messages.join(', '),
+          headers: { ...ERROR_HEADER, ...headers },
+          content: json(schemaRef('Error')),
+        },
+      ];
     }),
   );
 }
@@ -58,6 +73,7 @@ export const scoped = (scope: KeyScope, responses: object) => ({
     ...responses,
     403: {
       description: `The key lacks the scope \`${scope}\`. The message says how to get one that has it.`,
+      headers: ERROR_HEADER,
       content: json(schemaRef('Error')),
     },
   },

@@ -1,8 +1,12 @@
 import { ERRORS, TEXT_ERRORS } from '../errors';
-import { errors, IGNORED_HEADER, json, STRING, scoped } from './responses';
+import { ERROR_HEADER, errors, IGNORED_HEADER, json, STRING, scoped } from './responses';
 import { schemaRef } from './schemas';
 
-const refusal = (description: string) => ({ description, content: json(schemaRef('Error')) });
+const refusal = (description: string) => ({
+  description,
+  headers: ERROR_HEADER,
+  content: json(schemaRef('Error')),
+});
 
 const messages = (status: number): string =>
   [ERRORS.invalidJson, ERRORS.engineUnavailable, ...Object.values(TEXT_ERRORS)]

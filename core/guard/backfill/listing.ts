@@ -1,4 +1,4 @@
-import type { GuardedObjects } from '../bucket';
+import type { GuardedBuckets } from '../bucket';
 import type { ObjectVersion } from '../object';
 import type { Backfill, Cursor } from './record';
 
@@ -7,7 +7,7 @@ export class Listing {
   private page: { versions: ObjectVersion[]; end: Cursor } | undefined;
 
   constructor(
-    private readonly objects: GuardedObjects,
+    private readonly objects: GuardedBuckets,
     private readonly backfill: Pick<Backfill, 'bucket' | 'prefixes'>,
     /** After the last version that was taken. */
     public cursor: Cursor,

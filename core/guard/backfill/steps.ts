@@ -6,7 +6,7 @@ import { guardOf } from '../../wiring/guards';
 import { acceptObject, lookUpObject, matchesScan, readOurTags, restoreTags } from '../accept';
 import type { ObjectVersion } from '../object';
 import type { GuardServices } from '../services';
-import { isContested, isUntagged, mayEndOtherwise } from '../states';
+import { isContested, isInconclusive, isUntagged } from '../states';
 import type { Backfill, BackfillCounts } from './record';
 import type { BackfillStore } from './store';
 
@@ -27,12 +27,12 @@ async function includeVersion(services: BackfillServices, backfill: Backfill, ve
   const known = await lookUpObject(services, guard, version);
   const { scan } = known;
   const isRepeated =
-    scan?.result && isEarlier(scan, backfill) && (backfill.all || mayEndOtherwise(scan.result));
+    scan?.result && isEarlier(scan, backfill) && (backfill.all || isInconclusive(scan.result));
   if (!scan || isRepeated) return [(await acceptObject(services, known, { isBackfill: true })).id];
 
   // A backfill that was killed may have stored this scan and not queued it.
   if (!scan.result && scan.object?.isBackfill) await services.queues.wake(scan, services.clock());
-  if (scan.result && !scan.object?.tagOwed) {
+  if (scan.result && !scan.object?.isTagPending) {
     const present = await readOurTags(services, known);
     if (present && !matchesScan(present, scan, guard)) await restoreTags(services, scan);
   }
@@ -53,10 +53,10 @@ export async function includeVersions(
 function countsOf(scan: ScanRecord | undefined, backfill: Backfill): (keyof BackfillCounts)[] | undefined {
   if (!scan || !isAccepted(scan) || isErased(scan)) return ['gone'];
   const action = decisionOf(scan)?.action;
-  const { tagOwed, tagging } = scan.object ?? {};
-  if (!action || (tagOwed && !isContested(scan))) return undefined;
+  const { isTagPending, tagging } = scan.object ?? {};
+  if (!action || (isTagPending && !isContested(scan))) return undefined;
   const kind = isEarlier(scan, backfill) ? 'alreadyScanned' : 'scanned';
-  return tagOwed || isUntagged(tagging) ? [kind, action, 'untagged'] : [kind, action];
+  return isTagPending || isUntagged(tagging) ? [kind, action, 'untagged'] : [kind, action];
 }
 
 /** Moves the scans that have ended, and whose objects are tagged, from `pending` to the counts. */

@@ -12,6 +12,7 @@ import {
 import type { SignInServices } from '../../accounts/sign-in-store';
 import { type LinkPreview, PAGE_HEADER } from '../../contract/dashboard';
 import { Refusal } from '../../contract/errors';
+import { HEADERS } from '../../contract/headers';
 import type { SignInRefusalBody } from '../../contract/sign-in';
 import { isoTime, SECOND_MS } from '../../time';
 import { allowOnly, respondToError } from '../error-responses';
@@ -32,7 +33,11 @@ function isOwnOrigin(c: Context): boolean {
 export const refuseForeignPages: MiddlewareHandler = (c, next) => {
   const onlyReads = c.req.method === 'GET' || c.req.method === 'HEAD';
   if (onlyReads || (c.req.header(PAGE_HEADER) && isOwnOrigin(c))) return next();
-  throw new Refusal({ status: 403, message: "Only the dashboard's own page can make this request" });
+  throw new Refusal({
+    status: 403,
+    code: 'foreign_page',
+    message: "Only the dashboard's own page can make this request",
+  });
 };
 
 export async function signedInAccount(services: SignInServices, c: Context): Promise<Account> {
@@ -46,7 +51,8 @@ export async function signedInAccount(services: SignInServices, c: Context): Pro
 /** Tells the page why it is signed out, so that it can show the way back in. */
 export function respondToDashboardError(error: Error, c: Context): Response {
   if (!(error instanceof SignInRefusal)) return respondToError(error, c);
-  const { message, problem, accountId, status } = error;
+  const { message, problem, accountId, status, code } = error;
+  c.header(HEADERS.error, code);
   return c.json({ error: message, problem, account_id: accountId } satisfies SignInRefusalBody, status);
 }
 

@@ -115,21 +115,21 @@ export class ComprehendCalls {
   async sentiment(documents: string[], language: string): Promise<Sentiment['scores']> {
     const total = documents.reduce((length, text) => length + text.length, 0);
     const mean = { positive: 0, negative: 0, neutral: 0, mixed: 0 };
-    for (let owed of batches(documents, SENTIMENT_BATCH)) {
+    for (let pending of batches(documents, SENTIMENT_BATCH)) {
       // A batch can succeed with some documents in its ErrorList. Only those are sent again.
-      for (let attempt = 0; owed.length > 0; attempt++) {
+      for (let attempt = 0; pending.length > 0; attempt++) {
         if (attempt === BATCH_ATTEMPTS)
           throw new Failure('engine_unavailable', 'Comprehend kept failing part of a sentiment batch.');
         if (attempt > 0) await sleep(100 * attempt);
-        const results = await this.sentimentBatch(owed, language);
+        const results = await this.sentimentBatch(pending, language);
         for (const { Index, SentimentScore } of results) {
-          const weight = (owed[Index]?.length ?? 0) / total;
+          const weight = (pending[Index]?.length ?? 0) / total;
           mean.positive += weight * SentimentScore.Positive;
           mean.negative += weight * SentimentScore.Negative;
           mean.neutral += weight * SentimentScore.Neutral;
           mean.mixed += weight * SentimentScore.Mixed;
         }
-        owed = owed.filter((_, index) => !results.some(({ Index }) => Index === index));
+        pending = pending.filter((_, index) => !results.some(({ Index }) => Index === index));
       }
     }
     return mean;

@@ -124,20 +124,20 @@ export async function refineWithComprehend(
   }
 
   async function buy<Result>(call: Call, builtin: Result, send: (excerpts: Excerpt[]) => Promise<Result>) {
-    const standIn = (why: string, shortfall: Reach['shortfall']) => {
+    const useBuiltin = (why: string, shortfall: Reach['shortfall']) => {
       notes[call] = `The ${TITLES[call]} result is the built-in engine's: ${why}.`;
       reach[call] = { passages: [], shortfall };
       return builtin;
     };
     const fallBack = (where: string, shortfall: Reach['shortfall']) => {
       telemetry.recordMetric('ComprehendFallbacks');
-      return standIn(`Comprehend does not offer it ${where}`, shortfall);
+      return useBuiltin(`Comprehend does not offer it ${where}`, shortfall);
     };
     if (!LANGUAGES[call].includes(language))
       return fallBack(`for the language "${language}"`, { reason: 'unsupported_language' });
     const { excerpts, passages, isWhole, billed } = planCall(call, reading, budget);
     if (excerpts.length === 0 && !isWhole)
-      return standIn('the Comprehend budget did not reach it', { reason: 'budget' });
+      return useBuiltin('the Comprehend budget did not reach it', { reason: 'budget' });
     budget -= billed;
     try {
       const result = excerpts.length > 0 ? await send(excerpts) : builtin;

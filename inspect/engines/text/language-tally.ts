@@ -1,7 +1,7 @@
 import { tellLanguage } from './language';
 import type { LanguageCount, Passage } from './types';
 
-/** Telling every passage of 100 MB would take longer than the rest of the pass. After these, one in a few is told. */
+/** Detecting the language of every passage of 100 MB would take longer than the rest of the pass. After these, one in a few is detected. */
 const ALL_TOLD_PASSAGES = 2000;
 const ONE_IN = 32;
 /** In log-odds: well under what makes so long a text toxic. */
@@ -20,7 +20,7 @@ export class LanguageTally {
     text,
     toxicity,
   }: Omit<Passage, 'lead' | 'hasEnglish' | 'entities'>): string | undefined {
-    // A suspect passage is always told, so that no other language is condemned by an English word.
+    // A suspect passage is always detected, so that no other language is condemned by an English word.
     const isDue = index < ALL_TOLD_PASSAGES || index % ONE_IN === 0 || offset === 0 || toxicity > SUSPECT;
     if (!isDue) return undefined;
     // The last few words of a text are in the language of what comes before them.

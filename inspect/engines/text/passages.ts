@@ -66,7 +66,7 @@ export function leadFrom(previous: string): string {
   return previous.slice(start);
 }
 
-/** One whose language could not be told counts as English. */
+/** One whose language could not be detected counts as English. */
 export const isForeign = ({ language = 'en' }: { language?: string }): boolean => language !== 'en';
 
 export function countCodePoints(text: string, start = 0, end = text.length): number {

@@ -14,13 +14,13 @@ const WORST_PASSAGES = 12;
 const SPREAD_PASSAGES = 12;
 const FOREIGN_PASSAGES = 48;
 
-/** In log-odds. Each aims at the precision that docs/evaluation.md has as its target. */
+/** In log-odds. Each keeps the precision that docs/accuracy.md reports. */
 const LEAST_EVIDENCE = { english: 0.5, other: 0.25 };
 const MESSAGE_CHARACTERS = 140;
 const MAX_EVIDENCE = 6;
 
 /**
- * The log-odds that make a text of this length toxic. Each sentence is a chance of a false alarm, so the bar
+ * The log-odds that make a text of this length toxic. Each sentence is a chance of a false alarm, so the threshold
  * rises, about as fast as keeps 4 KB of a violent novel clean. A plainly abusive paragraph clears its cap.
  */
 const evidenceNeeded = (characters: number, least: number): number =>

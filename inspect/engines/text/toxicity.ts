@@ -17,7 +17,7 @@ const MAX_PENALTY = 7.5;
 
 /**
  * How much more evidence, in log-odds, a text of this length needs. One rude word condemns a sentence; from
- * a paragraph on it takes about two close together. After that the bar rises slowly, as chance
+ * a paragraph on it takes about two close together. After that the threshold rises slowly, as chance
  * meetings of such words grow likelier, and its cap keeps a plainly abusive paragraph toxic at any length.
  */
 export function lengthPenalty(words: number): number {

@@ -17,7 +17,7 @@ export interface Passage extends Sourced {
   text: string;
   /** The end of the passage before, when the cut between them fell inside a sentence. */
   lead: string;
-  /** Absent if it could not be told. */
+  /** Absent if it could not be detected. */
   language?: string;
   /** Whether what knows only English may judge it. */
   hasEnglish: boolean;

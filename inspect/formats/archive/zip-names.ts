@@ -8,16 +8,16 @@ import { isUnsafePath } from './unsafe-paths';
 type Read = (position: number, length: number) => Buffer;
 
 /** APPNOTE 4.3.7 and 4.3.12. `lengthsAt` is the place of the name's length, which the extra fields' follows. */
-const LOCAL = { mark: 0x04034b50, bytes: 30, lengthsAt: 26 };
-const CENTRAL = { mark: 0x02014b50, bytes: 46, lengthsAt: 28 };
+const LOCAL = { magic: 0x04034b50, bytes: 30, lengthsAt: 26 };
+const CENTRAL = { magic: 0x02014b50, bytes: 46, lengthsAt: 28 };
 /** APPNOTE 4.6.9: a version and a checksum stand before the name. */
 const UNICODE_PATH = 0x7075;
 const END_BYTES = 22;
-const LOCATOR = { mark: 0x07064b50, bytes: 20 };
+const LOCATOR = { magic: 0x07064b50, bytes: 20 };
 
-function readHeader(read: Read, position: number, { mark, bytes, lengthsAt }: typeof LOCAL) {
+function readHeader(read: Read, position: number, { magic, bytes, lengthsAt }: typeof LOCAL) {
   const header = read(position, bytes);
-  if (header.length < bytes || header.readUInt32LE() !== mark) return undefined;
+  if (header.length < bytes || header.readUInt32LE() !== magic) return undefined;
   const nameBytes = header.readUInt16LE(lengthsAt);
   const rest = read(position + bytes, nameBytes + header.readUInt16LE(lengthsAt + 2));
   const names = [rest.toString('utf8', 0, nameBytes)];
@@ -33,7 +33,7 @@ function findDirectory(read: Read, origin: number, end: number): number | undefi
   const tail = read(from, end - from);
   const at = tail.lastIndexOf('PK\x05\x06', -END_BYTES);
   if (at < 0) return undefined;
-  if (at < LOCATOR.bytes || tail.readUInt32LE(at - LOCATOR.bytes) !== LOCATOR.mark)
+  if (at < LOCATOR.bytes || tail.readUInt32LE(at - LOCATOR.bytes) !== LOCATOR.magic)
     return origin + tail.readUInt32LE(at + 16);
   const wideOffset = read(origin + tail.readUIntLE(at - 12, 6) + 48, 6);
   return wideOffset.length === 6 ? origin + wideOffset.readUIntLE(0, 6) : undefined;

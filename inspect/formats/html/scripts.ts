@@ -2,7 +2,7 @@
 import type { TraitWriter } from '../format';
 import { expandEntities } from '../text/document-type';
 import { type Element, type ElementListener, readElements } from '../text/elements';
-import { hasMark, quickText, readingsOf, type TextFile } from '../text/quick-text';
+import { hasMatch, quickText, readingsOf, type TextFile } from '../text/quick-text';
 
 const WEB_NAMESPACE = /^http:\/\/www\.w3\.org\/(2000\/svg|1999\/xhtml|1998\/Math\/MathML)$/;
 /** Browsers keep adding events, so the few words that only look like one are listed instead. */
@@ -76,7 +76,7 @@ export async function hasPageScript(file: TextFile): Promise<boolean> {
     isFound = true;
   };
   for (const reading of readingsOf(file))
-    if (await hasMark(reading, SCRIPT_MARKS))
+    if (await hasMatch(reading, SCRIPT_MARKS))
       await readElements(quickText(reading), 'browser', [
         scriptListener(found, 'everywhere'),
         hiddenMarkupListener(found),
@@ -91,7 +91,8 @@ export async function findDrawingTraits(file: TextFile, traits: TraitWriter): Pr
 }
 
 export async function findPageTraits(file: TextFile, traits: TraitWriter): Promise<void> {
-  if ((await hasMark(file, /<\?(php\b|=)/i)) || (await hasPageScript(file))) traits.add('script');
+  if ((await hasMatch(file, /<\?(php\b|=)/i)) || (await hasPageScript(file))) traits.add('script');
   // In XHTML, and within a drawing or a formula, a `style` or a `title` can hold elements.
-  if (await hasMark(file, /<(svg|math|\?xml|!ENTITY|!ATTLIST)|xmlns/i)) await findDrawingTraits(file, traits);
+  if (await hasMatch(file, /<(svg|math|\?xml|!ENTITY|!ATTLIST)|xmlns/i))
+    await findDrawingTraits(file, traits);
 }

@@ -20,8 +20,8 @@ interface Entry {
   sizeBytes: number;
 }
 
-const isAt = (stream: Buffer, at: number, mark: string, bytes: number) =>
-  at + bytes <= stream.length && stream.toString('latin1', at, at + mark.length) === mark;
+const isAt = (stream: Buffer, at: number, magic: string, bytes: number) =>
+  at + bytes <= stream.length && stream.toString('latin1', at, at + magic.length) === magic;
 
 /** Whether a zip's directory follows, which lists as many entries, and places itself right after them. */
 function isWholeZip(stream: Buffer, start: number, end: number, count: number): boolean {

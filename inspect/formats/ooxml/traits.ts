@@ -1,4 +1,4 @@
-// A package's members can have any name, so they are told by their content type, or by their bytes.
+// A package's members can have any name, so they are detected by their content type, or by their bytes.
 import { readRange } from '../byte-ranges';
 import type { PartFile, TraitWriter } from '../format';
 import { readMemberElements } from '../zip-document';

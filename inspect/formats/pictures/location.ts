@@ -1,4 +1,4 @@
-// GPS coordinates in Exif or XMP. Every picture format wraps the same two, so they are found by their own marks.
+// GPS coordinates in Exif or XMP. Every picture format wraps the same two, so they are found by their own magic numbers.
 import { inflateSync } from 'node:zlib';
 import { KB, MB } from '../../../core/contract/limits';
 import { readRange } from '../byte-ranges';
@@ -7,7 +7,7 @@ import type { Format } from '../format';
 /** Shorter at the end. */
 type Read = (position: number, length: number) => Buffer;
 
-const TIFF_MARKS = ['II*\0', 'MM\0*', 'II+\0', 'MM\0+'];
+const TIFF_MAGICS = ['II*\0', 'MM\0*', 'II+\0', 'MM\0+'];
 const [GPS_DIRECTORY, LATITUDE, LONGITUDE] = [0x8825, 2, 4];
 const MAX_ENTRIES = 1024;
 /** An attribute or an element, with a prefix or in the default namespace. */
@@ -70,16 +70,16 @@ function search(read: Read, isPng: boolean): boolean {
     const text = pngText(read, at);
     return text !== undefined && hasLocation(text);
   };
-  const checks: [marks: string[], holds: (at: number) => boolean][] = [
-    [TIFF_MARKS, (at) => hasGpsDirectory(read, at)],
+  const checks: [magics: string[], holds: (at: number) => boolean][] = [
+    [TIFF_MAGICS, (at) => hasGpsDirectory(read, at)],
     [[':GPSL', '<GPSL'], (at) => XMP_COORDINATE.test(read(at, 512).toString('latin1'))],
     [isPng ? ['tEXt', 'zTXt', 'iTXt'] : [], inText],
   ];
   for (let from = 0; ; from += MB) {
     const block = read(from, MB + KB);
-    for (const [marks, holds] of checks)
-      for (const mark of marks)
-        for (let at = block.indexOf(mark); at >= 0 && at < MB; at = block.indexOf(mark, at + 1))
+    for (const [magics, holds] of checks)
+      for (const magic of magics)
+        for (let at = block.indexOf(magic); at >= 0 && at < MB; at = block.indexOf(magic, at + 1))
           if (holds(from + at)) return true;
     if (block.length <= MB) return false;
   }

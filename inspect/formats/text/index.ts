@@ -2,7 +2,7 @@ import type { Format } from '../format';
 import { unpackDataUrls } from '../html/data-urls';
 import { magicOf, textStartOf } from '../sniff';
 import { decodeFile } from './decode';
-import { hasMark, mayInclude } from './quick-text';
+import { hasMatch, mayInclude } from './quick-text';
 import { findTextTraits } from './traits';
 
 const EMBEDDED_DATA = /data:[a-z;,]|:bin(ary)?-?data/i;
@@ -18,7 +18,7 @@ export const plainText: Format = {
 
   /** A browser shows a page that starts with words, and an office program a document that is one XML file. */
   async unpack(file, parts) {
-    if (mayInclude(file, '<') && (await hasMark(file, EMBEDDED_DATA)))
+    if (mayInclude(file, '<') && (await hasMatch(file, EMBEDDED_DATA)))
       await unpackDataUrls(decodeFile(file), 'html', parts);
   },
 

@@ -8,7 +8,7 @@ export type TextFile = Pick<PartFile, 'path' | 'sizeBytes' | 'head'> & { isShift
 
 const CHUNK_BYTES = 256 * KB;
 const block = Buffer.allocUnsafe(CHUNK_BYTES);
-const LONGEST_MARK = 64;
+const LONGEST_MATCH = 64;
 /** In UTF-16 and UTF-32, ASCII comes with zeros. */
 const isWide = (head: Buffer) =>
   head.subarray(0, KB).includes(0) || /^(fffe|feff)/.test(head.toString('hex', 0, 2));
@@ -40,11 +40,11 @@ export const mayInclude = ({ path, head }: TextFile, text: string): boolean =>
   isWide(head) || includesAny(path, [text]);
 
 /** Whether the pattern matches anywhere, which spares most files a parser. */
-export async function hasMark(file: TextFile, mark: RegExp): Promise<boolean> {
+export async function hasMatch(file: TextFile, pattern: RegExp): Promise<boolean> {
   let last = '';
   for await (const chunk of quickText(file)) {
-    if (mark.test(chunk) || mark.test(last + chunk.slice(0, LONGEST_MARK))) return true;
-    last = chunk.slice(-LONGEST_MARK);
+    if (pattern.test(chunk) || pattern.test(last + chunk.slice(0, LONGEST_MATCH))) return true;
+    last = chunk.slice(-LONGEST_MATCH);
   }
   return false;
 }

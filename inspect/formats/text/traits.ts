@@ -9,7 +9,7 @@ import { textStartOf } from '../sniff';
 import { expandEntities } from './document-type';
 import { readElements } from './elements';
 import { FORMULA_MARK, hasFormula, isTable } from './formulas';
-import { hasMark, mayInclude, quickText, readingsOf } from './quick-text';
+import { hasMatch, mayInclude, quickText, readingsOf } from './quick-text';
 
 /** SYLK, whose options can make it a sheet of Excel 4 macros. */
 const MACRO_SHEET = /^ID;P.*^O;(\w*;)*E/ms;
@@ -24,7 +24,7 @@ export async function findTextTraits(file: PartFile, traits: TraitWriter): Promi
   if (MACRO_SHEET.test(start) || includesAny(file.path, [WRAPPED_MACROS])) traits.add('macro');
   if (start.startsWith('ID;P') && callsDde(start)) traits.add('auto_action');
 
-  const mayHaveFormula = /^[=@+-]/.test(start) || (await hasMark(file, FORMULA_MARK));
+  const mayHaveFormula = /^[=@+-]/.test(start) || (await hasMatch(file, FORMULA_MARK));
   if (mayHaveFormula && (await hasFormula(file))) {
     if (isTable(start) || /^text\/(csv|tab-)/.test(file.declaredType ?? '')) traits.add('formula');
     else traits.addDormant('formula');
@@ -32,7 +32,7 @@ export async function findTextTraits(file: PartFile, traits: TraitWriter): Promi
 
   if (!mayInclude(file, '<')) return;
   for (const reading of /^\s*(<|$)/.test(start) ? readingsOf(file) : [])
-    if (await hasMark(reading, XML_MARKS))
+    if (await hasMatch(reading, XML_MARKS))
       await readElements(expandEntities(quickText(reading), traits), 'xml', [
         scriptListener(() => traits.add('script'), 'by namespace'),
         officeXmlListener(traits),

@@ -1,6 +1,6 @@
 import { connect } from 'node:net';
 import { urlProblem } from '../../../core/aws/outbound-address';
-import { asOutboundError, createGuardedRequest } from '../../../core/aws/outbound-http';
+import { asOutboundError, createOutboundClient } from '../../../core/aws/outbound-http';
 import { DOWNLOAD_LIMITS, download, TooLargeError } from '../../../core/scans/url-download';
 import { startWebServer } from '../../support/web-server';
 
@@ -16,7 +16,7 @@ afterAll(() => web.stop());
 
 function stubbed(answers, policy = STRICT) {
   const connections = [];
-  const request = createGuardedRequest(policy, {
+  const request = createOutboundClient(policy, {
     resolve: async () => (answers.length > 1 ? answers.shift() : answers[0]),
     connect: (target, done) => {
       connections.push([target.hostname, target.servername]);
@@ -124,7 +124,7 @@ test('a user and password in the URL are sent as basic authentication', async ()
 
 test('a request ends with its signal while it is still connecting', async () => {
   const controller = new AbortController();
-  const request = createGuardedRequest(STRICT, {
+  const request = createOutboundClient(STRICT, {
     resolve: async () => [PUBLIC],
     connect: () => controller.abort(new DOMException('', 'TimeoutError')),
   });

@@ -5,7 +5,7 @@ import { createS3Client } from '../../../core/aws/clients';
 import { putEvents } from '../../../core/aws/event-bus';
 import { isTransient } from '../../../core/aws/transient-errors';
 import { LIMITS } from '../../../core/contract/limits';
-import { GuardedObjects } from '../../../core/guard/bucket';
+import { GuardedBuckets } from '../../../core/guard/bucket';
 import { closeServer } from '../../../local/loopback';
 
 const VERSION = { bucket: 'uploads', key: 'a', versionId: 'v1', etag: 'abc' };
@@ -16,7 +16,7 @@ const server = createServer((request, response) => answer(request, response));
 
 beforeAll(async () => {
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  objects = new GuardedObjects(
+  objects = new GuardedBuckets(
     createS3Client({ endpoint: `http://127.0.0.1:${server.address().port}`, maxAttempts: 1 }),
   );
 });

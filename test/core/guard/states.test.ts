@@ -2,7 +2,13 @@ import fc from 'fast-check';
 import { SCAN_FAILURES } from '../../../core/contract/vocabulary';
 import { narrowPrefixes } from '../../../core/guard/backfill/record';
 import { guardDutyResult } from '../../../core/guard/guardduty';
-import { isContested, notePublished, oweRestore, oweTag, oweUpdate } from '../../../core/guard/states';
+import {
+  isContested,
+  notePublished,
+  scheduleRestore,
+  scheduleTag,
+  scheduleUpdate,
+} from '../../../core/guard/states';
 import { decisionOf } from '../../../core/policy/decision';
 import { failed } from '../../../core/report/analysis';
 import { scanDueAt } from '../../../core/scans/record';
@@ -30,7 +36,7 @@ describe('what an object is owed', () => {
     const scan = ended();
     expect(scan).toMatchObject({
       discardAt: undefined,
-      object: { tagOwed: true, eventOwed: 'Object Scanned' },
+      object: { isTagPending: true, pendingEvent: 'Object Scanned' },
     });
     expect(scanDueAt(scan)).toBeDefined();
     expect(
@@ -41,15 +47,15 @@ describe('what an object is owed', () => {
 
   test('a request for the tag that comes during its writing is not lost', () => {
     const read = ended();
-    expect(notePublished(oweTag(read, 1500), publishing(read), 2000).object.tagOwed).toBe(true);
+    expect(notePublished(scheduleTag(read, 1500), publishing(read), 2000).object.isTagPending).toBe(true);
   });
 
   test('a writer that was overtaken owes the newer outcome again, though another has published it', () => {
     const read = ended();
-    const overtaken = published(oweUpdate(read, 1500));
+    const overtaken = published(scheduleUpdate(read, 1500));
     expect(notePublished(overtaken, publishing(read, { isStale: true }), 3000).object).toMatchObject({
-      tagOwed: true,
-      eventOwed: 'Object Decision Updated',
+      isTagPending: true,
+      pendingEvent: 'Object Decision Updated',
     });
   });
 
@@ -64,11 +70,11 @@ describe('what an object is owed', () => {
 
   test('a fight over the tags pauses after 100 rounds, until its day is over', () => {
     let scan = published(ended());
-    for (let round = 0; round < 100; round++) scan = published(oweRestore(scan, 5000));
+    for (let round = 0; round < 100; round++) scan = published(scheduleRestore(scan, 5000));
     expect(isContested(scan)).toBe(false);
-    scan = oweRestore(scan, 6000);
+    scan = scheduleRestore(scan, 6000);
     expect([isContested(scan), scanDueAt(scan)]).toEqual([true, 5000 + DAY_MS]);
-    expect(isContested(oweRestore(scan, 5000 + DAY_MS))).toBe(false);
+    expect(isContested(scheduleRestore(scan, 5000 + DAY_MS))).toBe(false);
   });
 
   test('an outage earns up to eight more scans, and a locked file none', () => {

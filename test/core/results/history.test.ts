@@ -1,11 +1,12 @@
 import { encodeTime } from 'ulid';
 import { newCacheEntry } from '../../../core/results/cache-entry';
-import { historyOf, isRevised } from '../../../core/results/history';
+import { historyOf } from '../../../core/results/history';
 import { addOverride, removeOverrides } from '../../../core/results/overrides';
 import { revise } from '../../../core/results/revision';
 import { judgeResult } from '../../../core/scans/record';
 import { finish } from '../../../core/scans/states';
-import { webhookStatusOf } from '../../../core/search/flags';
+import { listedScan } from '../../../core/search/listed-scan';
+import { derivedHistory } from '../../../core/upgrade/history';
 import { recordAttempt, resendEvent } from '../../../core/webhooks/events';
 import { HASH, resultOf, scanOf, virusUnder } from '../../support/records';
 
@@ -19,10 +20,8 @@ const infected = (given = {}) =>
     resultOf({ virus: virusUnder('v1', ['A']) }),
     undefined,
   );
-const told = (scan, file) =>
-  historyOf(scan, file).map(({ at, event, verdict, reason }) =>
-    [at, event, verdict, reason].join(' ').trim(),
-  );
+const told = (scan) =>
+  historyOf(scan).map(({ at, event, verdict, reason }) => [at, event, verdict, reason].join(' ').trim());
 
 test("a late writer cannot put back an override that has been removed, whatever the operators' clocks say", () => {
   const first = overridden(blank, 5000);
@@ -52,7 +51,7 @@ test('an override of a finding that a scan does not have is not in its history',
     overridden(blank, 2000),
     2000,
   );
-  expect([told(scan), isRevised(scan)]).toEqual([['1000 completed clean'], false]);
+  expect([told(scan), listedScan(scan).revised]).toEqual([['1000 completed clean'], false]);
 });
 
 test.each([
@@ -61,10 +60,11 @@ test.each([
   ['was overridden', 500, 3000, ['1000 completed infected', '3000 overridden clean Ours']],
   ['came after an override', 500, 700, ['1000 completed clean', '1000 overridden clean Ours']],
   ['was both', 2000, 3000, ['1000 completed clean', '2000 rescanned infected', '3000 overridden clean Ours']],
-])('the history of a scan of the release that %s is derived', (_, publishedAt, overriddenAt, expected) => {
+])('the history of a scan of format 1 that %s is derived', (_, publishedAt, overriddenAt, expected) => {
   const virus = virusUnder(encodeTime(publishedAt).padEnd(26, '0'), ['A']);
   const scan = scanOf({ result: { ...resultOf({ virus }), dismissed: overriddenAt ? A : [] } });
-  expect(told(scan, overriddenAt && overridden(blank, overriddenAt))).toEqual(expected);
+  const history = derivedHistory(scan.result, overriddenAt && overridden(blank, overriddenAt));
+  expect(told({ ...scan, history })).toEqual(expected);
 });
 
 describe('with two events', () => {
@@ -83,6 +83,6 @@ describe('with two events', () => {
   });
 
   test('a delivery does not hide a failure before it', () => {
-    expect(webhookStatusOf(answer(answer(both, 500, first), 200, second))).toBe('failed');
+    expect(listedScan(answer(answer(both, 500, first), 200, second)).webhook_status).toBe('failed');
   });
 });

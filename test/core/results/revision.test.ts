@@ -5,9 +5,9 @@ import { historyOf } from '../../../core/results/history';
 import { addOverride } from '../../../core/results/overrides';
 import {
   chargeRescan,
-  oweRescan,
   RESCAN_LIMITS,
   recordRescan,
+  scheduleRescan,
   watchedVersion,
 } from '../../../core/results/rescan-states';
 import { revise, revisedResult } from '../../../core/results/revision';
@@ -89,7 +89,7 @@ describe('under the same definitions, a newer scanner', () => {
 
   test('that finds more revises the earlier scans', () => {
     const file = upgraded(judged, ['A']);
-    expect(file.revisionOwedAt).toBe(0);
+    expect(file.revisionDueAt).toBe(0);
     expect(verdictOf(byEngine('e1'), file)).toBe('infected');
   });
 
@@ -100,18 +100,18 @@ describe('under the same definitions, a newer scanner', () => {
 });
 
 test('a rescan is owed only under newer definitions, and only while the file is kept', () => {
-  expect(oweRescan(kept, 'v1', 1)).toBe(kept);
-  expect(oweRescan(kept, 'v2', 99).retained.rescan).toBeDefined();
-  expect(oweRescan(kept, 'v2', 100).retained).toBeUndefined();
+  expect(scheduleRescan(kept, 'v1', 1)).toBe(kept);
+  expect(scheduleRescan(kept, 'v2', 99).retained.rescan).toBeDefined();
+  expect(scheduleRescan(kept, 'v2', 100).retained).toBeUndefined();
 });
 
 test("a later upload's finding is owed to earlier scans, also when their copy has gone", () => {
-  const owedAt = (file) => remember(file, made({ virus: virusUnder('v2', ['A']) }), 7).revisionOwedAt;
+  const owedAt = (file) => remember(file, made({ virus: virusUnder('v2', ['A']) }), 7).revisionDueAt;
   expect([kept, judged, blank].map(owedAt)).toEqual([7, 7, undefined]);
 });
 
 test('a repeated rescan message uses up one rescan, not two', () => {
-  const once = recordRescan(oweRescan(kept, 'v2', 1), virusUnder('v2'), 'v2', 1);
+  const once = recordRescan(scheduleRescan(kept, 'v2', 1), virusUnder('v2'), 'v2', 1);
   expect(recordRescan(once, virusUnder('v2'), 'v2', 2).retained.rescansLeft).toBe(1);
   expect(watchedVersion(recordRescan(once, virusUnder('v3'), 'v3', 2))).toBeUndefined();
 });
@@ -144,7 +144,7 @@ test('rescans never take a finding away, and each change of verdict is one event
 
 test('a rescan that keeps crashing the scanner is given up after the second try, and its scans say so', () => {
   const crash = (entry) => chargeRescan(entry, RESCAN_LIMITS.upload.longestMs, RESCAN_LIMITS.upload, 5000);
-  const twice = crash(crash(oweRescan(kept, 'v2', 1)));
+  const twice = crash(crash(scheduleRescan(kept, 'v2', 1)));
   expect(twice.retained).toBeDefined();
   expect(crash(twice).retained).toBeUndefined();
   const scan = finish(scanOf({ source: { kind: 'upload' } }), resultOf(), undefined);

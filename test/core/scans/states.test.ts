@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { isAccepted, owedEvent, scanDueAt, scanRecordSchema } from '../../../core/scans/record';
+import { isAccepted, nextEvent, scanDueAt, scanRecordSchema } from '../../../core/scans/record';
 import * as states from '../../../core/scans/states';
 import { recordAttempt, resendEvent } from '../../../core/webhooks/events';
 import { resultOf, SEEDED, scanOf } from '../../support/records';
@@ -39,7 +39,7 @@ test('in any order of steps, owed work has a due time, an ending is final, and i
           const before = scan;
           scan = STEPS[step](scan, now);
           scanRecordSchema.parse(scan);
-          if (!scan.result || owedEvent(scan)) expect(scanDueAt(scan)).toEqual(expect.any(Number));
+          if (!scan.result || nextEvent(scan)) expect(scanDueAt(scan)).toEqual(expect.any(Number));
           if (before.result) expect([scan.status, scan.result]).toEqual([before.status, before.result]);
           if (before.status === 'abandoned' || isAccepted(before))
             expect(isAccepted(scan)).toBe(isAccepted(before));
@@ -62,9 +62,9 @@ test('lasting throttling waits longer each time, and ends before Lambda would se
 test('a failing webhook follows the schedule, and is failed after the sixth attempt', () => {
   let scan = ended();
   const waits = [];
-  for (let now = 0; owedEvent(scan); now = scan.events[0].nextAttemptAt) {
+  for (let now = 0; nextEvent(scan); now = scan.events[0].nextAttemptAt) {
     scan = attempt(scan, 500, now);
-    if (owedEvent(scan)) waits.push((owedEvent(scan).nextAttemptAt - now) / 1000);
+    if (nextEvent(scan)) waits.push((nextEvent(scan).nextAttemptAt - now) / 1000);
   }
   expect(waits).toEqual(DELAYS);
   expect([scan.events[0].status, scan.events[0].attempts.length]).toEqual(['failed', 6]);

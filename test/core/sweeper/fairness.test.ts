@@ -1,7 +1,7 @@
 import { GUARD_ACCOUNT_ID } from '../../../core/contract/guard';
 import { Queues } from '../../../core/scans/queues';
-import { Reminders } from '../../../core/sweeper/requeuer';
-import { sweepFile } from '../../../core/sweeper/sweep-entry';
+import { Requeuer } from '../../../core/sweeper/requeuer';
+import { sweepEntry } from '../../../core/sweeper/sweep-entry';
 import { sweepScan } from '../../../core/sweeper/sweep-scan';
 import { checkDelayMs, MINUTE_MS } from '../../../core/time';
 import { resultOf, scanOf } from '../../support/records';
@@ -35,8 +35,8 @@ test('each bucket, each backfill and the rescans of objects are tenants of their
     objectIn('a'),
     objectIn('b'),
     objectIn('a', { isBackfill: true }),
-    objectIn('a', { tagOwed: true }, { result: resultOf() }),
-    objectIn('a', { tagOwed: true, isBackfill: true }, { result: resultOf() }),
+    objectIn('a', { isTagPending: true }, { result: resultOf() }),
+    objectIn('a', { isTagPending: true, isBackfill: true }, { result: resultOf() }),
     objectIn('a', { isBackfill: true }, owing(0)),
     scanOf({ accountId: 'acc', ...owing(0) }),
   ])
@@ -58,19 +58,19 @@ test('each bucket, each backfill and the rescans of objects are tenants of their
 describe('a sweep over ten overdue records of one tenant', () => {
   async function sentFor(visit, { length = undefined, refill = false } = {}) {
     const { queues, sent } = queuesWith(length);
-    const reminders = new Reminders(queues, refill);
-    for (let count = 0; count < 10; count++) await visit({ queues, clock: () => NOW }, reminders);
-    await reminders.flush();
+    const requeuer = new Requeuer(queues, refill);
+    for (let count = 0; count < 10; count++) await visit({ queues, clock: () => NOW }, requeuer);
+    await requeuer.flush();
     return sent.length;
   }
-  const ofScan = (scan) => (services, reminders) => {
+  const ofScan = (scan) => (services, requeuer) => {
     const scans = { read: async () => scan, change: async (known, decide) => decide(known) };
-    return sweepScan({ ...services, scans, files: { findUpload: async () => ({}) } }, scan.id, reminders);
+    return sweepScan({ ...services, scans, files: { findUpload: async () => ({}) } }, scan.id, requeuer);
   };
-  const ofFile = (rescan) => (services, reminders) => {
+  const ofFile = (rescan) => (services, requeuer) => {
     const file = { overrides: [], retained: { until: 2 * NOW, judgedUnder: '1', rescansLeft: 1, rescan } };
     const cache = { change: async (_, decide) => decide(file) };
-    return sweepFile({ ...services, cache }, { accountId: 'acc', hash: 'h' }, '2', reminders);
+    return sweepEntry({ ...services, cache }, { accountId: 'acc', hash: 'h' }, '2', requeuer);
   };
   const pending = (change = {}) => ofScan(scanOf({ status: 'pending', checkAt: NOW, checks: 0, ...change }));
 
@@ -78,7 +78,7 @@ describe('a sweep over ten overdue records of one tenant', () => {
     ['scans', pending()],
     ['downloads', pending({ mode: 'url', stored: false })],
     ['webhooks', pending(owing(NOW - 30_000))],
-    ['tags', ofScan(objectIn('a', { tagOwed: true, checkAt: NOW }, { result: resultOf() }))],
+    ['tags', ofScan(objectIn('a', { isTagPending: true, checkAt: NOW }, { result: resultOf() }))],
     ['rescans', ofFile({ checks: 2, checkAt: NOW })],
   ])('repeats %s only if their queue is empty, does not answer, or is being refilled', async (_, visit) => {
     expect(await sentFor(visit)).toBe(0);

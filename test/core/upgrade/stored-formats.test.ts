@@ -1,4 +1,4 @@
-// Records as format 1 wrote them. Add to these, and never edit one: deployments still hold them.
+// Records as earlier formats wrote them. Add to these, and never edit one: deployments still hold them.
 
 import { currentPeriod, signingSecrets } from '../../../core/accounts/account';
 import { KeyStore } from '../../../core/accounts/key-store';
@@ -7,6 +7,7 @@ import { AccountStore } from '../../../core/accounts/store';
 import { UsageStore } from '../../../core/accounts/usage-store';
 import { Table } from '../../../core/aws/table';
 import { webhookEventSchema } from '../../../core/contract/responses';
+import { decisionOf } from '../../../core/policy/decision';
 import { settledAnalyses } from '../../../core/results/cache-entry';
 import { CacheStore } from '../../../core/results/cache-store';
 import { eventJson, scanJson } from '../../../core/scans/json';
@@ -54,6 +55,21 @@ const ITEMS = [
       "overrides":[{"at":1798156800000,"scanId":"${SCAN_ID}","verdict":"clean","reason":"Ours"}],
       "retained":{"scanId":"${SCAN_ID}","until":1798243200000,"judgedUnder":"01JBBBBBBBBBBBBBBBBBBBBBBB","rescansLeft":2}}`,
   ),
+  {
+    ...record(
+      'scan#object',
+      'scan',
+      `{"id":"object","accountId":"acc_guarded_buckets","createdAt":1,"expiresAt":2,"periodId":"unmetered","mode":"bucket",
+        "source":{"kind":"bucket","bucket":"uploads","key":"a.zip","version_id":"v"},"filename":"a.zip","policy":{"review":["failed"]},
+        "object":{"versionId":"v","etag":"e","tagOwed":true,"tagRequests":1,"eventOwed":"Object Scanned","checkAt":30001,"checks":0},
+        "webhookDetails":true,"scanTypes":["virus"],"metadataJson":"{}","status":"complete","stored":false,
+        "attempts":1,"deferrals":0,"checkAt":1,"checks":0,"events":[],
+        "result":{"completedAt":1,"fileHash":"${HASH}","mediaType":"application/zip","type":"zip","partsTotal":1,"traits":[],"cached":false,
+          "analyses":{"virus":{"status":"failed","reason":"encrypted","engine":"ClamAV","gaps":[{"reason":"encrypted","path":["pay.txt"]}]},
+            "nsfw":${SKIPPED},"text":${SKIPPED}},"dismissed":{"signatures":[],"categories":[],"toxicLabels":[]}}}`,
+    ),
+    format: 2,
+  },
   { ...record('scan#later', 'scan', '{}'), format: 4 },
   { ...record('file#acc_1#later', 'file', '{}'), format: 4 },
 ];
@@ -84,7 +100,7 @@ test('an account, its key and its usage open', async () => {
   });
 });
 
-test('a scan opens, with the event that it still owes', async () => {
+test('a scan opens, with the event that it has yet to send', async () => {
   const scan = await new ScanStore(table).read(SCAN_ID);
   expect(scanJson(scan, false)).toContain('"metadata":{"id":9007199254740993}');
   expect(webhookEventSchema.parse(JSON.parse(eventJson(scan, scan.events[0], scan.result)))).toMatchObject({
@@ -96,6 +112,15 @@ test('a scan opens, with the event that it still owes', async () => {
       created_at: '2026-12-25T00:00:00.000Z',
       webhook: { status: 'pending', attempts: 1 },
     },
+  });
+});
+
+test("a guarded object's scan keeps its decision, and its pending tag and event", async () => {
+  const scan = await new ScanStore(table).read('object');
+  expect(scan.object).toMatchObject({ isTagPending: true, pendingEvent: 'Object Scanned' });
+  expect(decisionOf(scan)).toMatchObject({
+    action: 'review',
+    reasons: [{ condition: 'failed:encrypted', path: ['pay.txt'] }],
   });
 });
 

@@ -143,8 +143,8 @@ test("a refusal is in the page's words, the URL stays, and Retry takes the corre
   await page.getByLabel('Webhook URL').clear();
   await page.getByLabel('Policy').selectOption('personal');
   for (const [checks, words] of [
-    ['Content only', 'a policy needs the malware check'],
-    ['Malware only', 'it looks for "pii", which needs the content checks'],
+    ['Content only', 'A policy needs the malware check'],
+    ['Malware only', 'This policy needs the content checks'],
     ['Malware and content', 'Allowed'],
   ]) {
     await page.getByLabel('Checks').selectOption(checks);

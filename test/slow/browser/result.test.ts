@@ -68,7 +68,10 @@ test('findings and gaps name their parts, and what was partly checked is not gre
     'Eicar-Test-Signature × 1 · Malwareorder.eml › photos.zip › a.com',
     'Email × 120 · Personal dataorder.eml › body.txt',
   ]);
-  await see(rowsOf(locked, 'Gaps').filter({ hasText: 'locked.zip › pay.txt' }), 'It is locked by a password');
+  await see(
+    rowsOf(locked, 'Gaps').filter({ hasText: 'locked.zip › pay.txt' }),
+    /because it is locked with a password/,
+  );
   await see(
     rowsOf(notes, 'Gaps').filter({ hasText: 'notes.zip › scan.djvu' }),
     'Not checked for images or text',
@@ -169,15 +172,11 @@ test('a hundred findings, long names and markup keep the layout', async () => {
   await expectUsable(page, 'all-parts');
 });
 
-test('a scan that release 0.1.0 stored shows what it has', async () => {
+test('a scan whose parts were not recorded shows what it has', async () => {
   const user = await enter();
   const { scan_id } = await user.scan('Write to sam@example.com today.');
   const { result } = await service.operator.scans.read(scan_id);
-  const unrecorded = ['type', 'partsTotal', 'findings', 'gaps', 'piiCounts'];
-  const earlier = JSON.parse(JSON.stringify(result), function (name, value) {
-    return unrecorded.includes(name) && !('score' in this) ? undefined : value;
-  });
-  await editScan(service, scan_id, { result: earlier });
+  await editScan(service, scan_id, { result: { ...result, type: undefined, partsTotal: undefined } });
   await page.goto(`${service.baseUrl}/dashboard#/scans/${scan_id}`);
   for (const text of ['No toxic language', 'Email × 1', /^text\/plain$/]) await see(page, text);
   expect(await page.locator('.parts').count()).toBe(0);
@@ -190,7 +189,8 @@ test("an image's categories are named", async () => {
   const nsfw = {
     status: 'done',
     engine: 'test',
-    categories: ['graphic_violence'],
+    findings: [{ kind: 'nsfw', name: 'graphic_violence', count: 1 }],
+    gaps: [],
     confidence: 0.93,
     framesAnalysed: 1,
     framesTotal: 1,

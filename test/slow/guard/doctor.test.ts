@@ -283,7 +283,7 @@ test('all of those checks only read', () => {
   expect([...new Set(proxy.calls.map(({ action }) => action))].sort()).toEqual([
     'DescribeKey',
     'GET?encryption=',
-    'GET?notification=',
+    'GetBucketNotification',
     'GET?policy=',
     'GetBucketVersioning',
     'GetKeyPolicy',

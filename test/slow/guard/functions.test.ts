@@ -74,7 +74,14 @@ test('the text model judges an object', async () => {
 });
 
 test('the scheduled check counts and names a bucket whose events were switched off', async () => {
-  async function check() {
+  async function check(silentBucket) {
+    // moto never says that a bucket sends events.
+    service.aws.intercept = ({ action, resource }) =>
+      action === 'GetBucketNotification' &&
+      resource !== silentBucket && {
+        kind: 'answer',
+        body: '<NotificationConfiguration><EventBridgeConfiguration/></NotificationConfiguration>',
+      };
     const logged = service.log().length;
     await service.pool.invoke('guard', { checkEvents: true });
     return waitFor(
@@ -86,7 +93,7 @@ test('the scheduled check counts and names a bucket whose events were switched o
     );
   }
   expect(await check()).toContain('"BucketsWithoutEvents":0');
-  expect(await guard.unnoticed('posts', check)).toMatch(/"bucket":"posts".*"BucketsWithoutEvents":1/s);
+  expect(await check('posts')).toMatch(/"bucket":"posts".*"BucketsWithoutEvents":1/s);
 });
 
 test('an invocation of the type Event is answered while the function still runs', async () => {

@@ -1,5 +1,5 @@
 import { buffer } from 'node:stream/consumers';
-import { createGuardedRequest } from '../../../core/aws/outbound-http';
+import { createOutboundClient } from '../../../core/aws/outbound-http';
 import { DOWNLOAD_LIMITS, download } from '../../../core/scans/url-download';
 import { startService } from '../../support/service';
 import { waitFor } from '../../support/wait-for';
@@ -55,6 +55,6 @@ test.concurrent('a silent receiver is given up on, and tried again', async () =>
 test.concurrent('a download that never falls silent still ends when its time is up', async () => {
   const limits = { ...DOWNLOAD_LIMITS, totalMs: 1000 };
   await expect(
-    buffer(download(createGuardedRequest({ allowPrivate: true }), trickle(), limits)),
+    buffer(download(createOutboundClient({ allowPrivate: true }), trickle(), limits)),
   ).rejects.toThrow('The download took more than 1 seconds');
 });

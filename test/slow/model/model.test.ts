@@ -91,7 +91,7 @@ test('a start that is not offline scans while it downloads the model, and then u
   await waitFor(() => release);
   expect(await service.api.scan(marker())).toMatchObject({ verdict: 'infected' });
   expect((await service.api.scan(GERMAN_THREAT)).details.gaps).toMatchObject([
-    { reason: 'unsupported_language' },
+    { reason: 'engine_unavailable' },
   ]);
 
   release();
@@ -123,7 +123,7 @@ describe("the bundles and layers as deployed, on Lambda's Node", () => {
   test('the updater publishes the set once, and the text function takes it up', async () => {
     const { service, sandboxes, files } = await deploy({});
     expect(files.filter((path) => path.endsWith('.node'))).toEqual([expect.stringContaining('/linux/x64/')]);
-    expect(await check(service, GERMAN_THREAT)).toMatchObject({ model: null });
+    expect(await check(service, GERMAN_THREAT)).toEqual({ error: 'Scan engine unavailable' });
     for (let run = 0; run < 2; run++)
       expect(await fetchIntoStack(service.operator)).toEqual({ model: TEXT_MODEL.set.id, published: true });
     expect(hub.downloads).toHaveLength(TEXT_MODEL.source.files.length);

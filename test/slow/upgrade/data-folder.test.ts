@@ -7,16 +7,16 @@ import { startLocalService } from '../../../local/local-service';
 import { closeServer } from '../../../local/loopback';
 import { callerOf, hashOf } from '../../support/caller';
 import { lastingPort } from '../../support/ports';
-import { run } from '../../support/run';
 import { keyWithAllScopes, recordsCaller } from '../../support/scopes';
 import { writeMarkerSignature } from '../../support/signatures';
 import { tracesInStores } from '../../support/traces';
 import { waitFor } from '../../support/wait-for';
 import { FILES, fillFolder, keyed, METADATA, startCallerServer } from './fill-folder';
+import { FIRST_RELEASE, RELEASES } from './release';
 
 const portOf = (url) => Number(new URL(url).port);
 
-/** Sets the clock, here and in the functions, so that a folder of any age has neither expired nor to be edited. */
+/** Sets the clock, here and in the functions, so that the test need not wait. */
 function setClock(time) {
   const realNow = Date.now;
   const offsetMs = time - realNow();
@@ -28,7 +28,8 @@ function setClock(time) {
   };
 }
 
-function opensWhole(fill) {
+describe.each(RELEASES)('a data folder that %s filled', (release) => {
+  const isFirst = release === FIRST_RELEASE;
   let folder;
   let before;
   let clock;
@@ -39,7 +40,7 @@ function opensWhole(fill) {
 
   beforeAll(async () => {
     folder = mkdtempSync(join(tmpdir(), 'scangate-upgrade-'));
-    await fill(folder);
+    await fillFolder(release, folder, { service: await lastingPort(), caller: await lastingPort() });
     before = JSON.parse(readFileSync(join(folder, 'answers.json'), 'utf8'));
     // By then the dead functions' leases have run out, and the webhook is due.
     clock = setClock(before.stoppedAt + 60_000);
@@ -51,6 +52,7 @@ function opensWhole(fill) {
       definitionsDir: join(folder, 'definitions'),
       offline: true,
       allowPrivateUrls: true,
+      props: { textModel: false },
       environment: clock.environment,
       warn: () => {},
     });
@@ -91,26 +93,46 @@ function opensWhole(fill) {
     },
   );
 
-  test('what the release did not record is null', async () => {
-    const [upload, url] = await Promise.all(
-      ['clean', 'failed'].map((name) => api.get(before.ended[name].body.scan_id)),
-    );
-    expect(upload.body.details).toMatchObject({ filename: null, source: { kind: 'upload' } });
-    expect(upload.body.details).toMatchObject({
-      type: null,
-      parts_total: null,
-      findings: null,
-      traits: null,
-      gaps: null,
+  if (!isFirst)
+    test('decisions, subjects, named keys and erasures are as they were', async () => {
+      for (const [name, action] of [
+        ['decided', 'block'],
+        ['held', 'review'],
+      ]) {
+        const { text, body } = before.ended[name];
+        expect(body.decision.action).toBe(action);
+        expect((await api.request(`/v1/scan/${body.scan_id}`)).text).toBe(text);
+        expect((await api.get(body.scan_id)).body).toMatchObject(body);
+      }
+      expect((await api.get(before.ended.held.body.scan_id)).body.details.gaps).toMatchObject([
+        { analysis: 'text', affects: ['toxic', 'pii', 'secret'] },
+      ]);
+      const reports = recordsCaller(service.baseUrl, before.later.namedKey);
+      expect(await reports.ids({ subject: 'user-1' })).toEqual([before.ended.decided.body.scan_id]);
+      expect((await api.get(before.later.erasedId)).status).toBe(404);
     });
-    expect(upload.body.details.analyses.text).toMatchObject({ complete: null, pii_counts: null });
-    expect(upload.text.split(`"metadata":${METADATA}`)).toHaveLength(3);
-    expect(url.body.details).toMatchObject({ filename: null, source: null, metadata: {} });
-    expect(Date.parse(url.body.details.created_at)).toBeLessThan(before.stoppedAt);
-  });
+
+  if (isFirst)
+    test('what the release did not record is null', async () => {
+      const [upload, url] = await Promise.all(
+        ['clean', 'failed'].map((name) => api.get(before.ended[name].body.scan_id)),
+      );
+      expect(upload.body.details).toMatchObject({ filename: null, source: { kind: 'upload' } });
+      expect(upload.body.details).toMatchObject({
+        type: null,
+        parts_total: null,
+        findings: null,
+        traits: null,
+        gaps: null,
+      });
+      expect(upload.body.details.analyses.text).toMatchObject({ complete: null, pii_counts: { EMAIL: 1 } });
+      expect(upload.text.split(`"metadata":${METADATA}`)).toHaveLength(3);
+      expect(url.body.details).toMatchObject({ filename: null, source: null, metadata: {} });
+      expect(Date.parse(url.body.details.created_at)).toBeLessThan(before.stoppedAt);
+    });
 
   test('every scan is still listed', async () => {
-    expect(await records.ids({ limit: 3 })).toHaveLength(before.usage.scans_used);
+    expect(await records.ids({ limit: 3 })).toHaveLength(before.usage.scans_used - (isFirst ? 0 : 1));
   });
 
   test('the filters find its scans', async () => {
@@ -154,9 +176,9 @@ function opensWhole(fill) {
     expect((await api.result(scan_id)).verdict).toBe('infected');
   });
 
-  test('the owed webhook arrives, under its id and the same secret', async () => {
+  test('the pending webhook arrives, under its id and the same secret', async () => {
     const { raw, headers } = await waitFor(() => caller.deliveries[0]);
-    const { scan_id, webhookId } = before.owed;
+    const { scan_id, webhookId } = before.undelivered;
     expect(verifyWebhook(raw, headers, before.connection.webhook_secret)).toMatchObject({
       scan_id,
       verdict: 'infected',
@@ -188,12 +210,4 @@ function opensWhole(fill) {
     for (const id of ids) expect((await records.erase(id)).status).toBe(204);
     expect(await tracesInStores(service, [file_hash.slice('sha256:'.length), FILES.overridden])).toEqual([]);
   });
-}
-
-describe('the committed data folder', () =>
-  opensWhole((folder) => run('tar', ['-xzf', join(__dirname, 'fixture/data-folder.tar.gz'), '-C', folder])));
-
-describe('a data folder that the release fills now', () =>
-  opensWhole(async (folder) =>
-    fillFolder(folder, { service: await lastingPort(), caller: await lastingPort() }),
-  ));
+});

@@ -5,22 +5,24 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { zipSync } from 'fflate';
 import { closeServer, listenOnLoopback } from '../../../local/loopback';
+import { zip } from '../../support/archives';
 import { callerOf } from '../../support/caller';
 import { killProcess, processTree } from '../../support/processes';
 import { run, startProgram } from '../../support/run';
 import { marker, writeMarkerSignature } from '../../support/signatures';
+import { GERMAN_GREETING } from '../../support/text-model';
 import { waitFor } from '../../support/wait-for';
-import { releasedCli } from './release';
+import { FIRST_RELEASE, releasedCli } from './release';
 
 const marked = (name) => `${name} ${marker()}`;
 
-/** The fixture holds scans of these, so change none without recording it again. */
 export const FILES = {
   clean: 'Write to sam@example.com about the garden.',
   toxic: 'You are a stupid fucking idiot and I hate you.',
   infected: marked('infected'),
   overridden: marked('overridden'),
-  owed: marked('owed'),
+  undelivered: marked('undelivered'),
+  erased: 'To be erased',
   queued: marked('queued'),
   downloading: marked('downloading'),
 };
@@ -42,9 +44,30 @@ export async function startCallerServer(port, { isWell }) {
   return { server, deliveries, origin: await listenOnLoopback(server, port) };
 }
 
-async function endScans(api, cli, origin) {
+/** What only the later releases can store. */
+async function scanWithPolicies(api, cli, accountId) {
+  const policy = { block: ['pii:CREDIT_DEBIT_NUMBER'], review: ['trait:archive', 'failed'] };
+  const archive = zip({
+    'card.txt': 'Pay with 4111 1111 1111 1111.',
+    'in.zip': zip({ bad: FILES.infected }),
+  });
+  const { stdout } = await cli('key', 'create', accountId, '--name', 'Reports', '--scopes', 'list', '--json');
+  const erased = await api.scan(FILES.erased, { subject: 'gone' });
+  await cli('scans', 'erase', erased.scan_id);
+  return {
+    namedKey: JSON.parse(stdout).api_key,
+    erasedId: erased.scan_id,
+    scans: {
+      decided: await api.scan(archive, { policy, subject: 'user-1', filename: 'upload.zip' }),
+      held: await api.scan(zip({ 'letter.txt': GERMAN_GREETING }), { policy }),
+    },
+  };
+}
+
+async function endScans(api, cli, origin, more) {
   const damaged = zipSync({ 'a.txt': Buffer.from(FILES.clean) }).subarray(0, 50);
   const ended = {
+    ...more,
     clean: await api.scan(FILES.clean, { metadata: METADATA }),
     toxic: await api.scan(FILES.toxic),
     infected: await api.result(await api.upload(FILES.infected)),
@@ -64,15 +87,23 @@ async function endScans(api, cli, origin) {
 }
 
 /**
- * Uses the release as its callers and operator would, and kills it with work still owed. That leaves `data`
+ * Uses the release as its callers and operator would, and kills it with work still pending. That leaves `data`
  * in the folder, and in `answers.json` what the release said.
  */
-export async function fillFolder(folder, ports) {
+export async function fillFolder(release, folder, ports) {
   const dataDir = join(folder, 'data');
-  const cli = (...args) => run(process.execPath, [releasedCli(), ...args, '--data-dir', dataDir]);
+  const cli = (...args) => run(process.execPath, [releasedCli(release), ...args, '--data-dir', dataDir]);
   writeMarkerSignature(join(folder, 'definitions'));
   const served = await startProgram(process.execPath, [
-    ...[releasedCli(), 'serve', '--offline', '--allow-private-urls', '--port', String(ports.service)],
+    ...[
+      releasedCli(release),
+      'serve',
+      '--offline',
+      ...(release === FIRST_RELEASE ? [] : ['--no-text-model']),
+      '--allow-private-urls',
+      '--port',
+      String(ports.service),
+    ],
     ...['--data-dir', dataDir, '--definitions', join(folder, 'definitions')],
     ...['--webhook-delays', '50,50,50,50,50'],
   ]);
@@ -80,13 +111,15 @@ export async function fillFolder(folder, ports) {
   try {
     const connection = JSON.parse(readFileSync(join(dataDir, 'connection.json'), 'utf8'));
     const api = callerOf(served.url, connection.api_key);
-    const ended = await endScans(api, cli, origin);
+    const later =
+      release === FIRST_RELEASE ? undefined : await scanWithPolicies(api, cli, connection.account_id);
+    const ended = await endScans(api, cli, origin, later?.scans);
     const account = JSON.parse(
       (await cli('account', 'create', '--name', 'Acme', '--plan', 'growth', '--json')).stdout,
     );
 
-    const owed = (await api.scan(FILES.owed, { webhook_url: `${origin}/hook` })).scan_id;
-    await waitFor(async () => (await api.get(owed)).body.details.webhook.attempts === 1);
+    const undelivered = (await api.scan(FILES.undelivered, { webhook_url: `${origin}/hook` })).scan_id;
+    await waitFor(async () => (await api.get(undelivered)).body.details.webhook.attempts === 1);
     const awaiting = (await api.postJson({}, keyed('presigned'))).body;
     const [downloading] = await Promise.all([
       api.postJson({ url: `${origin}/file` }, keyed('url')),
@@ -98,8 +131,8 @@ export async function fillFolder(folder, ports) {
     const queued = await api.postFile(FILES.queued, {}, keyed('queued'));
 
     const answers = {
-      ...{ origin, connection, account, ended, awaiting, usage: await api.usage() },
-      owed: { scan_id: owed, webhookId: deliveries[0].headers['webhook-id'] },
+      ...{ origin, connection, account, later, ended, awaiting, usage: await api.usage() },
+      undelivered: { scan_id: undelivered, webhookId: deliveries[0].headers['webhook-id'] },
       unfinished: { downloading: downloading.body, queued: queued.body },
       stoppedAt: Date.now(),
     };

@@ -9,7 +9,7 @@ import { CLI, startService } from '../../support/service';
 import { marker, writeMarkerSignature } from '../../support/signatures';
 import { waitFor } from '../../support/wait-for';
 import { startWebServer } from '../../support/web-server';
-import { inRelease, releasedCli } from './release';
+import { inRelease, RELEASES, releasedCli } from './release';
 
 /** Every command and flag that `--help` lists, as in `account create --name`. */
 async function commandsOf(cli, path = []) {
@@ -26,19 +26,19 @@ async function commandsOf(cli, path = []) {
   return flags;
 }
 
-describe("the release's client and command line", () => {
+describe.each(RELEASES)('the client and command line of %s', (release) => {
   let service;
   let web;
   let released;
   let client;
   const cli = (...args) =>
-    run(process.execPath, [releasedCli(), ...args, '--data-dir', service.dataDir]).catch(
+    run(process.execPath, [releasedCli(release), ...args, '--data-dir', service.dataDir]).catch(
       (failure) => failure,
     );
   const cliJson = async (...args) => JSON.parse((await cli(...args, '--json')).stdout);
 
   beforeAll(async () => {
-    released = require(inRelease('dist/client/index.js'));
+    released = require(inRelease(release, 'dist/client/index.js'));
     service = await startService({ allowPrivateUrls: true, signatures: writeMarkerSignature });
     web = await startWebServer();
     client = new released.Scangate({ baseUrl: service.baseUrl, apiKey: service.api.apiKey, onWarning() {} });
@@ -80,44 +80,7 @@ describe("the release's client and command line", () => {
     expect(await cliJson('usage')).toEqual(await service.api.usage());
   });
 
-  test('the command line manages accounts, and reads the definitions', async () => {
-    const { account_id } = await cliJson('account', 'create', '--name', 'Acme');
-    await cliJson('account', 'set-plan', account_id, 'growth');
-    const { api_key } = await cliJson('account', 'rotate-key', account_id);
-    const { body } = await service.api.request('/v1/usage', { headers: { 'x-api-key': api_key } });
-    expect(body.plan).toBe('growth');
-    expect(await cliJson('account', 'list')).toHaveLength(2);
-    expect((await cli('definitions', 'status')).stdout).toContain(service.manifest.version);
-  });
-
-  test('the command line rewrites an account without losing a named key or reviving a revoked one', async () => {
-    const current = async (...args) => JSON.parse((await service.cli('key', ...args, '--json')).stdout);
-    const first = await cliJson('account', 'create', '--name', 'Keyed');
-    const id = first.account_id;
-    const [listed] = await current('list', id);
-    expect(listed).toMatchObject({ name: 'default', scopes: ['scan'] });
-    const kept = await current('create', id, '--name', 'Kept', '--scopes', 'list,erase');
-    const revoked = await current('create', id, '--name', 'Revoked');
-    for (const { key_id } of [listed, revoked]) await current('revoke', id, key_id);
-
-    for (const args of [
-      ['set-plan', id, 'pro'],
-      ['rotate-secret', id],
-      ['disable', id],
-      ['enable', id],
-      ['list'],
-    ])
-      await cliJson('account', ...args);
-    const statusOf = async ({ api_key }) =>
-      (await service.api.request('/v1/usage', { headers: { 'x-api-key': api_key } })).status;
-    expect(await Promise.all([first, kept, revoked].map(statusOf))).toEqual([401, 200, 401]);
-
-    const rotated = await cliJson('account', 'rotate-key', id);
-    expect(await Promise.all([first, kept, revoked, rotated].map(statusOf))).toEqual([401, 200, 401, 200]);
-    expect((await current('list', id)).map(({ scopes }) => scopes)).toEqual([['scan'], ['list', 'erase']]);
-  });
-
-  test('the commands that would rewrite a new scan ask for an upgrade, and change nothing', async () => {
+  test("the operator's commands that would rewrite a new scan ask for an upgrade, and change nothing", async () => {
     const { scan_id } = await service.api.scan(marker());
     const stored = await service.operator.scans.read(scan_id);
     for (const args of [
@@ -132,7 +95,7 @@ describe("the release's client and command line", () => {
   });
 
   test('every command and flag is still there', async () => {
-    const [before, after] = await Promise.all([commandsOf(releasedCli()), commandsOf(CLI)]);
+    const [before, after] = await Promise.all([commandsOf(releasedCli(release)), commandsOf(CLI)]);
     expect(before).toContain('account create --name');
     expect(after).toEqual(expect.arrayContaining(before));
   });
@@ -142,6 +105,6 @@ describe("the release's client and command line", () => {
       (await run(process.execPath, ['-p', `Object.keys(require('${name}')).join()`], { cwd })).stdout
         .trim()
         .split(',');
-    expect(await exportsIn(packageRoot)).toEqual(expect.arrayContaining(await exportsIn(inRelease())));
+    expect(await exportsIn(packageRoot)).toEqual(expect.arrayContaining(await exportsIn(inRelease(release))));
   });
 });

@@ -1,6 +1,5 @@
 import { packageRoot } from '../../../layers/locations';
-import released from './fixture/resources.json';
-import { inRelease } from './release';
+import { inRelease, RELEASES } from './release';
 import { lastingResources } from './resources';
 
 let current;
@@ -10,25 +9,19 @@ beforeAll(async () => {
 
 const withoutIndexes = ({ AttributeDefinitions, GlobalSecondaryIndexes, ...rest } = {}) => rest;
 
-test.each(Object.keys(released))('%s keeps its logical id, and is not replaced', (id) => {
-  expect(withoutIndexes(current[id])).toEqual(withoutIndexes(released[id]));
-});
-
-// CloudFormation adds one index to a table in an update, and a deployment may come straight from the release.
-test.each(Object.keys(released).filter((id) => released[id].Type === 'AWS::DynamoDB::Table'))(
-  '%s keeps its indexes as they are, and gains at most one',
-  (id) => {
-    const [before, after] = [released, current].map((all) => all[id].GlobalSecondaryIndexes ?? []);
-    expect(after).toEqual(expect.arrayContaining(before));
-    expect(after.length).toBeLessThanOrEqual(before.length + 1);
-    expect(current[id].AttributeDefinitions).toEqual(
-      expect.arrayContaining(released[id].AttributeDefinitions),
-    );
+test.each(RELEASES)(
+  'a deploy over %s replaces nothing that holds data or an address',
+  async (release) => {
+    const released = Object.entries(await lastingResources(inRelease(release)));
+    expect(released.length).toBeGreaterThan(8);
+    for (const [id, before] of released) {
+      expect([id, withoutIndexes(current[id])]).toEqual([id, withoutIndexes(before)]);
+      const { GlobalSecondaryIndexes: indexes = [], AttributeDefinitions: attributes = [] } = current[id];
+      expect(indexes).toEqual(expect.arrayContaining(before.GlobalSecondaryIndexes ?? []));
+      expect(attributes).toEqual(expect.arrayContaining(before.AttributeDefinitions ?? []));
+      // CloudFormation adds one index to a table in an update.
+      expect(indexes.length).toBeLessThanOrEqual((before.GlobalSecondaryIndexes?.length ?? 0) + 1);
+    }
   },
+  900_000,
 );
-
-describe('the committed list of resources', () => {
-  test('is what the release synthesizes', async () => {
-    expect(await lastingResources(inRelease())).toEqual(released);
-  }, 600_000);
-});

@@ -1,4 +1,4 @@
-// A key is told by its first few hundred characters, so it is found even where a block of the text ends inside it.
+// A key is detected by its first few hundred characters, so it is found even where a block of the text ends inside it.
 import { type Detector, r, re } from '../detector';
 
 const TYPE = { type: 'PRIVATE_KEY', score: 0.99 };

@@ -1,4 +1,4 @@
-// Tokens that say whose they are, by a prefix or a marker. A few that do not are told by the name before them.
+// Tokens that say whose they are, by a prefix or a marker. A few that do not are detected by the name before them.
 import type { SecretType } from '../../../../core/contract/vocabulary';
 import { type Detector, r, re } from '../detector';
 
@@ -37,7 +37,7 @@ const beginsWithUserId = (found: string) =>
 
 const MORE_OF_TOKEN = /[\w.+/=-]*/y;
 
-/** These can be longer than a pattern may reach, so they are told by their start. */
+/** These can be longer than a pattern may reach, so they are detected by their start. */
 const long = ({ accept, ...rest }: Detector): Detector => ({
   ...rest,
   accept(found, text, start) {

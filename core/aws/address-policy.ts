@@ -1,4 +1,4 @@
-import type { AddressPolicy } from '../aws/outbound-address';
+import type { AddressPolicy } from './outbound-address';
 
 export function addressPolicyOf(env: {
   ALLOW_PRIVATE_URLS?: 'true';
