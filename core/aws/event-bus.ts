@@ -1,10 +1,5 @@
 import { type EventBridgeClient, PutEventsCommand } from '@aws-sdk/client-eventbridge';
-import { EVENT_SOURCE } from '../contract/guard';
-
-export interface BusEvent {
-  type: string;
-  detail: object;
-}
+import { type BusEvent, EVENT_SOURCE } from '../contract/guard';
 
 /** To the account's default bus. */
 export async function putEvents(client: EventBridgeClient, events: BusEvent[]): Promise<void> {

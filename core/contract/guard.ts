@@ -20,6 +20,11 @@ export const EVENT_SOURCE = 'scangate';
 /** The account that the scans of all guarded buckets belong to. */
 export const GUARD_ACCOUNT_ID = 'acc_guarded_buckets';
 
+export interface BusEvent {
+  type: string;
+  detail: object;
+}
+
 /** The `detail` of the EventBridge events `Object Scanned` and `Object Decision Updated`. */
 export interface ObjectEventDetail {
   bucket: string;

@@ -1,5 +1,4 @@
-import type { BusEvent } from '../aws/event-bus';
-import type { ObjectEventDetail } from '../contract/guard';
+import type { BusEvent, ObjectEventDetail } from '../contract/guard';
 import { decisionOf } from '../policy/decision';
 import { judgeResult, type ScanRecord } from '../scans/record';
 import { guardDutyResult } from './guardduty';
