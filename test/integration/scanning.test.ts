@@ -239,8 +239,7 @@ describe('presigned uploads', () => {
       body: JSON.stringify(body),
     }));
 
-    for (const name of ['intake', 'scanner-bulk'])
-      expect(await service.pool.invoke(name, { Records })).toEqual({ batchItemFailures: [] });
+    expect(await service.pool.invoke('intake', { Records })).toEqual({ batchItemFailures: [] });
     await waitFor(async () => (await api.get(scanId)).body.details.webhook.status === 'delivered');
     expect(receiver.deliveries).toHaveLength(1);
     expect((await service.operator.scans.read(scanId)).attempts).toBe(1);

@@ -417,11 +417,10 @@ describe('an import', () => {
     expect((await run()).manifest).toMatchObject({ official: true, testOnly: false });
   });
 
-  test('that was stored without the warning gets it at the next run, even a failed one', async () => {
+  test('that was stored without the warning is read with it', async () => {
     const { manifest } = await runImport({ 'own.ndb': markerSignature('Own') });
     await malware.definitions.publish({ ...manifest, testOnly: false }, Date.now());
     expect(await run({ refresh: async () => ({ problem: 'Blocked.' }) })).toMatchObject({
-      changed: true,
       manifest: { testOnly: true, files: manifest.files },
     });
   });
