@@ -41,7 +41,8 @@ export function idleMonth({ template, sweep, ping, coldStart }) {
 export function idleGuardMonth(guarded, unguarded, look) {
   const added = (type) => countOf(guarded, type) - countOf(unguarded, type);
   return {
-    Alarms: added('AWS::CloudWatch::Alarm') * PRICE.alarmMonth,
+    'Alarms, and the check of event delivery':
+      added('AWS::CloudWatch::Alarm') * PRICE.alarmMonth + PRICE.metricMonth,
     'Queue polling':
       added('AWS::Lambda::EventSourceMapping') * POLLS_A_MINUTE * MONTH_MINUTES * PRICE.sqsRequest,
     "The backfill's schedule": MONTH_MINUTES * dollarsOf(look),
