@@ -78,8 +78,9 @@ describe.each([
   test('holds no tests or sources, and the notices of what it bundles', () => {
     const strays = readdirSync(inPackage('.'), { recursive: true }).filter(
       (path) =>
-        !/^(node_modules|dist|docs|examples|layers)\b|^(LICENSE|README\.md|package\.json)$/.test(path) ||
-        /^(?!node_modules).*(?<!\.d)\.tsx?$/.test(path),
+        !/^(node_modules|dist|docs|examples|layers)\b|^(LICENSE|(README|CHANGELOG|SECURITY)\.md|package\.json)$/.test(
+          path,
+        ) || /^(?!node_modules).*(?<!\.d)\.tsx?$/.test(path),
     );
     expect(strays).toEqual([]);
     const notices = readFileSync(inPackage('dist/THIRD-PARTY-NOTICES.txt'), 'utf8');
