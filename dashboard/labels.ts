@@ -65,6 +65,8 @@ export const TRAIT_LABELS: Record<TraitName, string> = {
   name_mismatch: 'Name that does not match the content',
   formula: 'Spreadsheet formula',
   location: 'GPS location',
+  polyglot: 'Hidden file of another format',
+  unknown_data: 'Data of no known type',
 };
 
 export const FINDING_LABELS: Record<FindingKind, string> = {

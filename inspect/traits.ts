@@ -82,7 +82,40 @@ function isDocumentsOwn(part: Part): boolean {
 function isAttached({ origin, identity, children }: Part): boolean {
   // PowerPoint keeps an empty storage for the macros that it does not have.
   if (origin === 'body' || (identity?.type === 'cfb' && children.length === 0)) return false;
-  return origin !== 'accessory' || !SHAPELESS.includes(identity?.type ?? '');
+  return origin === undefined || !SHAPELESS.includes(identity?.type ?? '');
+}
+
+/** The file that it hides in, past any trailing data or structure between. */
+function carrierOf(part: Part): Part | undefined {
+  const holder = holderOf(part);
+  return holder?.origin === 'hidden' && !isWholeFile(holder) ? carrierOf(holder) : holder;
+}
+
+/** An archive, a program, a script, a page or a document. Videos, pictures and makers' data follow many a photo. */
+function isWholeFile({ identity }: Part): boolean {
+  const { type = '', traits = [], embedsFiles = false } = identity ?? {};
+  return embedsFiles || /^(eml|mbox|msg|svg)$/.test(type) || traits.some((name) => name !== 'unknown_data');
+}
+
+function makesPolyglot(part: Part, carrier: Part): boolean {
+  const [type, carrierType] = [part.identity?.type, carrier.identity?.type];
+  // Office for Mac keeps a drawing a second time, as a PDF.
+  const isSecondCopy = type === 'pdf' && (carrierType === 'emf' || carrierType === 'pict');
+  return isWholeFile(part) && type !== carrierType && !isSecondCopy;
+}
+
+/** A document's own data, and what stands after a file's end, need have no type. */
+const isFormatsOwn = (part: Part): boolean =>
+  part.origin !== undefined || (part.name === undefined && part.parent !== undefined && isFormatsOwn(part.parent));
+
+const memberNames = new WeakMap<Part, Set<string | undefined>>();
+
+/** macOS keeps a file's attributes beside it, under its name with `._` in front. That file has the name's traits. */
+function isFinderData({ name = '', identity, parent }: Part): boolean {
+  if (identity?.type !== 'appledouble' || !parent) return false;
+  if (!memberNames.has(parent)) memberNames.set(parent, new Set(parent.children.map((child) => child.name)));
+  const companion = name.replace(/(^|\/)__MACOSX\//, '$1').replace(/(^|\/)\._(?=[^/]*$)/, '$1');
+  return companion !== name && memberNames.get(parent)?.has(companion) === true;
 }
 
 interface Placed {
@@ -99,12 +132,20 @@ function* traitsOf(part: Part): Iterable<Placed> {
     if (contentOf(part).identity?.isMacroProject) yield { name: 'macro', part: document };
   } else {
     if (document && isAttached(part)) yield { name: 'embedded_file', part: document };
-    for (const name of identity?.traits ?? []) if (name !== 'html' || origin !== 'body') yield { name, part };
+    const isExpected = (name: TraitName) =>
+      (name === 'html' && origin === 'body') || (name === 'unknown_data' && isFormatsOwn(part));
+    for (const name of identity?.traits ?? []) if (!isExpected(name)) yield { name, part };
   }
+  const carrier = origin === 'hidden' ? carrierOf(part) : undefined;
+  if (carrier && makesPolyglot(part, carrier)) yield { name: 'polyglot', part: carrier };
   for (const trait of part.traits ?? []) yield { ...trait, part };
-  if (part.name === undefined || !identity || origin === 'body') return;
+  if (!identity || origin === 'body') return;
   const { dormantTraits } = contentOf(part);
-  for (const name of nameTraits(part.name, { ...identity, dormantTraits })) yield { name, part };
+  const byName = [part.name ?? [], part.otherNames ?? []]
+    .flat()
+    .flatMap((name) => nameTraits(name, { ...identity, dormantTraits }));
+  const isEcho = (name: TraitName) => !dormantTraits?.includes(name) && isFinderData(part);
+  for (const name of byName) if (!isEcho(name)) yield { name, part };
 }
 
 export function listTraits(tree: Tree): Pick<Outline, 'traits' | 'dormantTraits'> {

@@ -22,6 +22,7 @@ export interface Part {
   /** It was cut out of other data with no proof that it is whole, or lies in such a part. Its damage fails nothing. */
   isGuess?: boolean;
   origin?: PartOptions['origin'];
+  otherNames?: string[];
   /** What its reader found. */
   traits?: MemberTrait[];
   dormantTraits?: TraitName[];

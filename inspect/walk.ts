@@ -12,7 +12,7 @@ import { mayBeOurCut, type Part, type PartGap, secondsFor, type Tree } from './t
 const isFileOfItsOwn = ({ mediaType, canUnpack, hasPictures, traits }: Identity): boolean =>
   mediaType.startsWith('text/')
     ? traits?.includes('script') === true
-    : canUnpack || hasPictures || traits !== undefined;
+    : canUnpack || hasPictures || traits?.some((name) => name !== 'unknown_data') === true;
 
 const EVERYTHING = Object.values(KINDS_OF).flat();
 
@@ -83,25 +83,23 @@ class Walk {
       // An attachment that is stored as it is has already been taken out, with its name.
       const known = new Set(part.children.map(({ digest }) => digest.split(' ')[0]));
       await this.takeOut(part, true, async (request) => {
-        const cut = await this.sandbox.run(
-          'cutOut',
-          { ...request, spans: embedded },
-          { signal: this.deadline },
-        );
+        const cut = await this.sandbox.run('cutOut', { ...request, spans: embedded }, { signal: this.deadline });
         return { ...cut, parts: cut.parts.filter(({ stored }) => !known.has(stored?.digest)) };
       });
-      const guess = embedded.find(({ isGuess }) => isGuess);
-      for (const child of part.children) if (guess && child.name === guess.name) child.isGuess = true;
+      const guesses = new Set(embedded.flatMap(({ name, isGuess }) => (isGuess ? name : [])));
+      for (const child of part.children) child.isGuess ||= guesses.has(child.name ?? '');
     }
   }
 
   private async identify(part: Part): Promise<JobOutput<'identify'> | undefined> {
     const seconds = secondsFor(this.tree, DOCUMENT_SECONDS);
+    const isHidden = part.origin === 'hidden';
+    const key = `${isHidden} ${part.digest}`;
     try {
       const found =
-        this.identified.get(part.digest) ??
-        (await this.sandbox.run('identify', part.file, { signal: this.deadline, seconds }));
-      this.identified.set(part.digest, found);
+        this.identified.get(key) ??
+        (await this.sandbox.run('identify', { ...part.file, isHidden }, { signal: this.deadline, seconds }));
+      this.identified.set(key, found);
       return found;
     } catch (error) {
       this.addGap(part, asFailure(error), false);
@@ -142,7 +140,7 @@ class Walk {
     this.tree.isOverBudget ||= unpacked.isOverBudget && !isDeepest;
   }
 
-  private addChild(parent: Part, { name, stored, isStructure, isDecryptedCopy, origin }: NewPart): void {
+  private addChild(parent: Part, { name, stored, isStructure, isDecryptedCopy, origin, otherNames }: NewPart): void {
     this.budget.members--;
     const role = isDecryptedCopy ? 'decrypted' : isStructure ? 'structure' : 'part';
     if (!stored) {
@@ -161,6 +159,7 @@ class Walk {
       children: [],
       isGuess: parent.isGuess,
       origin,
+      otherNames,
     };
     parent.children.push(child);
     this.tree.parts.push(child);

@@ -5,6 +5,7 @@ import { IMAGE_CATEGORIES } from '../core/contract/vocabulary';
 import {
   CONTENT_ENGINES,
   type ContentSettings,
+  DEFAULT_BUDGET_CHARACTERS,
   DEFAULT_BUDGET_IMAGES,
   DEFAULT_OCR,
 } from '../core/wiring/content-settings';
@@ -57,7 +58,7 @@ const settingsSchema = z.strictObject({
     .int()
     .min(900)
     .max(1_000_000)
-    .default(10_000)
+    .default(DEFAULT_BUDGET_CHARACTERS)
     .describe(
       'a whole number from 900 (three calls at their minimum) to 1000000, or set textEngine to builtin',
     ),

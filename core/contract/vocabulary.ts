@@ -188,6 +188,8 @@ export const TRAITS = [
   'name_mismatch',
   'formula',
   'location',
+  'polyglot',
+  'unknown_data',
 ] as const;
 
 export type ScanStatus = (typeof SCAN_STATUSES)[number];

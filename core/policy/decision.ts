@@ -55,9 +55,10 @@ function rulingsOn(policy: Policy, file: DecidedFile, result: DecidedResult): Ru
       ruling(kind, name, path, findingPhrase(kind, name)),
     ),
     ...fileRulings(policy, file, result),
-    ...(scanTraits(file, result) ?? []).map(({ name, path }) =>
-      ruling('trait', name, path, traitPhrase(name)),
-    ),
+    ...(scanTraits(file, result) ?? []).map((trait) => ({
+      ...ruling('trait', trait.name, trait.path, traitPhrase(trait.name)),
+      action: traitAction(policy, trait),
+    })),
     ...failures.map(({ reason, path }) => ({
       ...ruling('failed', reason, path, uncheckedPhrase(reason)),
       // Not one byte of it was read, so there is nothing to review.

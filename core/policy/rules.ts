@@ -23,6 +23,15 @@ export const isListed = (policy: Policy, condition: string): boolean =>
 const kindAction = (policy: Policy, kind: ConditionKind): Action =>
   listedAction(policy, kind) ?? (BLOCKED_BY_DEFAULT.includes(kind) ? 'block' : 'allow');
 
+/** With `allow_types`, the file has to be of that type and nothing else. */
+const TYPE_TRAITS = ['trait:polyglot', 'trait:name_mismatch'];
+
+export function traitAction(policy: Policy, { name, path }: Trait): Action {
+  const condition = `trait:${name}`;
+  const breaksType = policy.allow_types && path.length === 0 && TYPE_TRAITS.includes(condition);
+  return breaksType && !isListed(policy, condition) ? 'block' : actionFor(policy, 'trait', name);
+}
+
 export function actionFor(policy: Policy, kind: Exclude<ConditionKind, 'gap'>, name: string): Action {
   if (kind === 'malware') return 'block';
   const action = listedAction(policy, `${kind}:${name}`) ?? kindAction(policy, kind);

@@ -37,6 +37,8 @@ const TRAIT_PHRASES: Record<TraitName, string> = {
   unsafe_path: 'could be unpacked outside its folder',
   name_mismatch: 'is not the kind of file that its name says',
   formula: 'contains a formula that a spreadsheet would run',
+  polyglot: 'has a file of another kind hidden in it',
+  unknown_data: 'is data of no known kind',
   location: 'records the place where a picture was taken',
 };
 

@@ -13,11 +13,18 @@ export interface NamedBytes {
 
 const words = (list: string) => new Set(list.trim().split(/\s+/));
 
+/** What a system or a server runs, and the files that launch something when they are opened. */
 const SCRIPTS = words(`
   js mjs cjs jse vbs vbe wsf wsh wsc sct hta ps1 psm1 bat cmd sh bash zsh ksh csh command applescript scpt
-  py pyw rb pl cgi php php3 php4 php5 php7 phtml pht phar asp aspx ashx asmx jsp jspx cfm`);
-const PAGES = words('html htm xhtml xht shtml hta');
+  py pyw rb pl cgi php php3 php4 php5 php7 php8 phtml pht phar asp aspx ashx asmx jsp jspx cfm
+  url website webloc inetloc fileloc desktop reg jnlp scf msc pif application appref-ms settingcontent-ms
+  library-ms search-ms searchconnector-ms diagcab rdp xbap terminal`);
+/** Apache hands a file to PHP for any of its extensions, not only the last. */
+const RUN_BY_SERVER = /\.(php\d?|phtml?|phar)\./;
+const PAGES = words('html htm xhtml xht xhtm shtml shtm ehtml hta');
 const TABLES = words('csv tsv tab xls');
+/** Excel fetches what these name. */
+const QUERIES = words('iqy dqy oqy rqy odc');
 const COMPRESSED = /\.(gz|bz2|xz|zst|z|lzma)$/;
 
 const OFFICE = `doc dot docx dotx docm dotm xls xlt xla xlsx xltx xlsm xltm xlam xlsb ppt pot pps pptx potx ppsx pptm
@@ -79,18 +86,28 @@ function isMismatch(extension: string, bytes: NamedBytes): boolean {
   return !USUAL_PAIRS.some((pair) => pair[0].test(extension) && pair[1].test(bytes.type));
 }
 
-const extensionOf = (name: string) => /\.([a-z\d]+)$/.exec(name)?.[1] ?? '';
+const extensionOf = (name: string) => /\.([a-z\d-]+)$/.exec(name)?.[1] ?? '';
+
+export const isScriptName = (name: string): boolean => SCRIPTS.has(extensionOf(name.toLowerCase()));
+
+/** These are searched as a page and as a table. A browser or a spreadsheet could find anything in other bytes. */
+const READ_AS_TEXT = /^(text|svg|appledouble|empty)$/;
 
 export function nameTraits(name: string, bytes: NamedBytes): TraitName[] {
   const stored = withoutPadding(name).toLowerCase();
   // What `report.csv.gz` holds has no name of its own.
   const opensAs = extensionOf(stored.replace(COMPRESSED, ''));
+  const isUnread = !READ_AS_TEXT.test(bytes.type) && !COMPRESSED.test(stored);
   const wakes = (trait: TraitName) => bytes.dormantTraits?.includes(trait) === true;
-  const isPage = PAGES.has(opensAs) && /^(text|unknown)$/.test(bytes.type);
+  const isShown = PAGES.has(opensAs) || opensAs === 'svg';
+  const isUnreadPage = isUnread && bytes.type !== 'html' && (PAGES.has(opensAs) || (isShown && bytes.type === 'unknown'));
+  const isUnreadTable = isUnread && (opensAs !== 'xls' || bytes.type === 'unknown');
+  const isRun = SCRIPTS.has(opensAs) || RUN_BY_SERVER.test(stored.slice(stored.lastIndexOf('/') + 1));
   const found: [TraitName, boolean][] = [
-    ['script', SCRIPTS.has(opensAs) || (wakes('script') && (PAGES.has(opensAs) || opensAs === 'svg'))],
-    ['html', isPage],
-    ['formula', wakes('formula') && TABLES.has(opensAs)],
+    ['script', isRun || isUnreadPage || (isShown && wakes('script'))],
+    ['html', PAGES.has(opensAs) && (isUnreadPage || bytes.type === 'text')],
+    ['formula', TABLES.has(opensAs) && (isUnreadTable || wakes('formula'))],
+    ['external_content', QUERIES.has(opensAs)],
     ['name_mismatch', isMismatch(extensionOf(stored), bytes)],
   ];
   return found.filter(([, holds]) => holds).map(([trait]) => trait);

@@ -31,9 +31,19 @@ const oldScanSchema = z.looseObject({
   object: objectSchema.optional(),
 });
 
+/** `allow_types` did not block a file for its name then, and a stored scan keeps its decision. */
+function upgradePolicy(policy: Policy): Policy {
+  const condition = 'trait:name_mismatch';
+  if (!policy.allow_types || isListed(policy, condition)) return policy;
+  const action = actionFor(policy, 'trait', 'name_mismatch');
+  const list = action === 'allow' ? 'ignore' : action;
+  return { ...policy, [list]: [...(policy[list] ?? []), condition] };
+}
+
 /** A scan of format 1 or 2 in today's shape. */
 export function upgradeScan(data: unknown): ScanRecord {
-  const scan = scanRecordSchema.parse(oldScanSchema.parse(data));
+  const stored = scanRecordSchema.parse(oldScanSchema.parse(data));
+  const scan = stored.policy ? { ...stored, policy: upgradePolicy(stored.policy) } : stored;
   if (scan.source || isErased(scan)) return scan;
   return {
     ...scan,

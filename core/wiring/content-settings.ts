@@ -14,6 +14,7 @@ export const DEFAULT_THRESHOLDS = {
 
 export const DEFAULT_BUDGET_IMAGES = 50;
 
+export const DEFAULT_BUDGET_CHARACTERS = 10_000;
 export const DEFAULT_OCR = { pages: 20, languages: ['eng'] };
 
 /** A threshold that is left out takes the engine's own default. */

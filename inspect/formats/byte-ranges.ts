@@ -61,5 +61,5 @@ export const TRAILING_DATA = '(data after the end)';
 /** Adds what follows a container's end, less its padding: often a second archive. */
 export async function addTrailingData(path: string, end: number, parts: PartWriter): Promise<void> {
   const start = skipPadding(path, end);
-  if (start !== undefined) await parts.add(TRAILING_DATA, streamRange(path, start), { origin: 'accessory' });
+  if (start !== undefined) await parts.add(TRAILING_DATA, streamRange(path, start), { origin: 'hidden' });
 }

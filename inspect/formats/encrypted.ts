@@ -10,6 +10,9 @@ const SMIME = { type: 'p7m', mediaType: 'application/pkcs7-mime' };
 const KEY_PACKETS: Record<number, number[]> = { 1: [2, 3, 6], 3: [4, 5, 6] };
 const CIPHERTEXT_PACKETS: Record<number, number[] | undefined> = { 9: undefined, 18: [1, 2], 20: [1] };
 const MARKER_PACKET = 10;
+const COMPRESSED_PACKET = 8;
+/** A signature that announces the data, and the data. */
+const PLAIN_PACKETS = [4, 11];
 
 /** RFC 9580, section 4.2. The length of a packet that comes in pieces is not needed here. */
 function readPacket(bytes: Buffer, at: number) {
@@ -54,6 +57,7 @@ const CMS_CIPHERTEXT =
 const MAGIC: [RegExp, FileType][] = [
   [/^age-encryption\.org\/v1\r?\n-> /, AGE],
   [/^Salted__.{8}.*[^\s -~]/s, OPENSSL],
+  [/^encrcdsa\0/, { type: 'dmg', mediaType: 'application/x-apple-diskimage' }],
   [/^LUKS\xba\xbe/, { type: 'luks', mediaType: 'application/x-luks' }],
   [/^.{3}-FVE-FS-/s, { type: 'bitlocker', mediaType: 'application/x-bitlocker' }],
   [/^AES[^ -~]\0{2}.CREATED_BY/s, { type: 'aes', mediaType: 'application/x-aescrypt' }],
@@ -71,14 +75,33 @@ function identifyBinary(bytes: Buffer): FileType | undefined {
 const ARMOUR =
   /^\s*(?:-----BEGIN (?:PGP MESSAGE|AGE ENCRYPTED FILE|PKCS7|CMS)-----\s+(?:[\w-]+: [^\r\n]*[\r\n]\s*)*|(?=U2FsdGVkX1))([\w+/\s]{22,})/;
 
+/** What the text forms stand for, or else the bytes themselves. */
+function withoutArmour(head: Buffer): Buffer {
+  // Editors and PowerShell add a byte-order mark, or save as UTF-16.
+  const start = /^(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*[-U]/.test(head.toString('latin1', 0, 1024))
+    ? head.toString('latin1').replace(/^[\xbb-\xff]{2,3}|\0/g, '')
+    : '';
+  const base64 = ARMOUR.exec(start)?.[1];
+  return base64 ? Buffer.from(base64, 'base64') : head;
+}
+
+/** A message that is only stored or signed needs no key. RFC 9580, sections 5.4, 5.6 and 5.9. */
+export function isPgpMessage(head: Buffer): boolean {
+  const bytes = withoutArmour(head);
+  const packet = readPacket(bytes, 0);
+  if (packet?.tag !== COMPRESSED_PACKET) return bytes !== head && PLAIN_PACKETS.includes(packet?.tag ?? 0);
+  const [method, body] = [bytes[packet.body], bytes.subarray(packet.body + 1, packet.body + KB)];
+  if (method === 3) return body.toString('latin1', 0, 3) === 'BZh';
+  try {
+    const options = { finishFlush: constants.Z_SYNC_FLUSH };
+    const inner = method === 1 ? inflateRawSync(body, options) : inflateSync(body, options);
+    return PLAIN_PACKETS.includes(readPacket(inner, 0)?.tag ?? 0);
+  } catch {
+    return false;
+  }
+}
+
 export const encrypted: Format = {
-  identify({ head }) {
-    // Editors and PowerShell add a byte-order mark, or save as UTF-16.
-    const start = /^(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*[-U]/.test(head.toString('latin1', 0, 1024))
-      ? head.toString('latin1').replace(/^[\xbb-\xff]{2,3}|\0/g, '')
-      : '';
-    const base64 = ARMOUR.exec(start)?.[1];
-    return identifyBinary(base64 ? Buffer.from(base64, 'base64') : head);
-  },
+  identify: ({ head }) => identifyBinary(withoutArmour(head)),
   unpack: async (_file, parts) => parts.gap('encrypted'),
 };

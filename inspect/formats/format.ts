@@ -21,6 +21,8 @@ export interface Format {
   originOf?(name: string): PartOptions['origin'];
   /** Where the format's own data ends, if it can tell. What follows is a part. */
   findEnd?(bytes: Buffer): number | undefined;
+  /** The kinds of file that lie in it as they are, and that `unpack` or the format itself accounts for. */
+  claims?: string[];
   /** Takes out the files that it holds. Runs for every scan. If it throws, the parts so far stand, with a gap. */
   unpack?(file: PartFile, parts: PartWriter): Promise<void>;
   /** Its own traits, without those of its parts. Runs for every scan. If it throws, those so far stand, with a gap. */
@@ -39,7 +41,7 @@ export interface FileType {
   unsupported?: ContentAnalysisName[];
   /** `unpack` accounts for all of its bytes, so it is not searched for archives behind its data. */
   isContainer?: boolean;
-  /** It is a container that clamd reads too, so an error of `unpack` is a gap, and does not fail the scan. */
+  /** It is a container that clamd reads too, or whose magic is weak, so an error of `unpack` is a gap, and does not fail the scan. */
   isDocument?: boolean;
   /** Those that every file of the type has. */
   traits?: TraitName[];
@@ -70,6 +72,8 @@ export interface PartFile {
   damage?: AnalysisFailure;
 }
 
+export const ORIGINS = ['body', 'accessory', 'hidden'] as const;
+
 export interface PartOptions {
   /** It is scanned for malware, but is not counted or read as text, unless its bytes are a file of their own. */
   isStructure?: boolean;
@@ -78,8 +82,11 @@ export interface PartOptions {
   /**
    * Nobody attached it. A `body` is its container's own content, and so no `html` file, no `embedded_file`, and not
    * judged by its name. An `accessory`, such as a control, is no `embedded_file` unless it is of a known format.
+   * What is `hidden` lay in bytes that the format does not use, and gives `polyglot` if it is a file of another format.
    */
-  origin?: 'body' | 'accessory';
+  origin?: (typeof ORIGINS)[number];
+  /** What other programs would call it. They count for its traits as its name does. */
+  otherNames?: string[];
   declaredType?: string;
 }
 
@@ -107,6 +114,8 @@ export interface TraitWriter {
 export interface TextWriter {
   /** Throws once the time for content analysis is spent. Let that error pass. */
   write(text: string): void;
+  /** For what is no part of the running text, or a second reading of it. It is searched for personal data and secrets. */
+  search(text: string): void;
   /** Writes the words that OCR finds in a picture. What it cannot read is a gap; it throws only as `write` does. */
   recognise(picture: Picture, layer?: TextLayer): Promise<void>;
   /** Some of the text was not read. */

@@ -47,6 +47,9 @@ export const FORMATS: Format[] = [
   tnef,
   encrypted,
   signedData,
+  oneNote,
+  closedContainer,
+  appleDouble,
 
   // Zips inside.
   xlsb,

@@ -5,13 +5,16 @@ import type { FileType, Format } from './format';
 import { findLocation } from './pictures/location';
 import { magicOf } from './sniff';
 
-const DOCUMENTS = /^(mobi|chm|pst|indd|ps|eps|dwg|skp|sketch|fbx)$/;
-const RECORDS = /^(parquet|avro|arrow|sqlite|sav|shp|pcap|reg|dat|asar|dmg|crx)$/;
+const DOCUMENTS = /^(mobi|indd|ps|eps|dwg|skp|sketch|fbx)$/;
+const RECORDS = /^(parquet|avro|arrow|sqlite|sav|shp|pcap|reg|dat|crx)$/;
 
 /** Documents and pictures that file-type does not know, by their first bytes in hex. */
 const MORE_MAGIC: [RegExp, type: string, mediaType: string][] = [
-  [/^(e4525c7b8cd8a74daeb15378d02996d3|a12fff43d9ef764c9ee210ea5722765f)/, 'one', 'application/onenote'],
   [/^41542654464f524d/, 'djvu', 'image/vnd.djvu'],
+  [/^3[12]be000000ab/, 'wri', 'application/x-mswrite'],
+  [/^62706c69737430/, 'plist', 'application/x-bplist'],
+  // QuickTime needs no brand, and its boxes can come in any order.
+  [/^00.{6}(736b6970|706e6f74|75756964)/, 'mov', 'video/quicktime'],
   [/^ff575043/, 'wpd', 'application/vnd.wordperfect'],
   [/^503[4-7](0a|0d|20)/, 'pnm', 'image/x-portable-anymap'],
   [/^0a0[02-5]010[1248]/, 'pcx', 'image/vnd.zbrush.pcx'],
@@ -22,7 +25,9 @@ export const other: Format = {
     if (head.length === 0) return { type: 'empty', mediaType: 'application/x-empty' };
     const [, type, mediaType] = MORE_MAGIC.find(([magic]) => magic.test(head.toString('hex', 0, 16))) ?? [];
     if (type && mediaType) return { type, mediaType, unsupported: ['nsfw', 'text'] };
-    const { ext, mime } = (await magicOf(head)) ?? { ext: 'unknown', mime: 'application/octet-stream' };
+    if (head.toString('latin1', 0, 8) === '\0\0\0\x01Bud1') return { type: 'ds_store', mediaType: 'application/x-ds-store' };
+    const { ext, mime } = (await magicOf(head)) ?? {};
+    if (!ext || !mime) return { type: 'unknown', mediaType: 'application/octet-stream', traits: ['unknown_data'] };
     const found: FileType = { type: ext.toLowerCase(), mediaType: mime };
     if (DOCUMENTS.test(ext) || /^(image|video)\/|dicom|ogg$|realmedia$|asf$/.test(mime))
       return { ...found, unsupported: ['nsfw', 'text'] };
@@ -33,10 +38,11 @@ export const other: Format = {
     const magic = await magicOf(file.head);
     // A camera's raw picture has no reader, but has the same Exif.
     if (magic?.mime.startsWith('image/')) await findLocation(file, traits);
-    // Noise would not stop a browser or a spreadsheet, and searching all binary data would slow every scan.
-    if (magic || file.sizeBytes === 0) return;
-    traits.addDormant('script');
-    traits.addDormant('formula');
+  },
+
+  /** An editor shows the words in any file. A program's are its makers' own. */
+  async readText({ path, head }, text) {
+    if (!programTrait(head, (await magicOf(head))?.ext ?? '')) await searchStrings(streamRange(path, 0), text);
   },
 };
 

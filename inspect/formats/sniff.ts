@@ -40,6 +40,8 @@ function pictureByMagic(head: Buffer): Magic | undefined {
 export const magicOf = once(async (head): Promise<Magic | undefined> => {
   if (startsAsText(head)) return undefined;
   const magic = (await fileTypeFromBuffer(head).catch(() => undefined)) ?? pictureByMagic(head);
+  // Any zlib stream starts as this library expects a DMG to.
+  if (magic?.ext === 'dmg') return undefined;
   // An AVIF may call itself plain HEIF, and name its codec only among the compatible brands.
   const brands = /^(heic|avif)$/.test(magic?.ext ?? '')
     ? head.toString('latin1', 8, head.readUInt32BE(0))

@@ -2,7 +2,6 @@
 import type { AnalysisFailure, GapReason, TraitName } from '../../core/contract/vocabulary';
 import type { CategoryScores, RenderedPictures } from '../engines/images/types';
 import type { TextJudgement, TextReading, TextToJudge } from '../engines/text/types';
-import type { Span } from '../formats/embedded-files';
 import type { FileType, PartFile, PartOptions } from '../formats/format';
 
 /** What the build puts beside the scanner's bundle. */
@@ -94,8 +93,8 @@ export interface OcrRequest {
 
 export interface Jobs {
   warm(engines: { imageDecoder: boolean; imageModel: boolean; text: boolean }): Promise<null>;
-  /** `embedded` is null if the file holds too many magic numbers of archives to follow them all. */
-  identify(file: StoredFile): Promise<{ identity: Identity; embedded: NamedSpan[] | null }>;
+  /** `embedded` is null if the file holds too many magic numbers to follow them all. */
+  identify(file: StoredFile & { isHidden: boolean }): Promise<{ identity: Identity; embedded: NamedSpan[] | null }>;
   unpack(request: UnpackRequest & { format: number }): Promise<Unpacked>;
   cutOut(request: UnpackRequest & { spans: NamedSpan[] }): Promise<Unpacked>;
   findTraits(files: Omit<ContentRequest, 'stopAt'>[]): Promise<FoundTraits[]>;
@@ -115,7 +114,7 @@ export interface Jobs {
   judgeText(text: TextToJudge): Promise<TextJudgement>;
 }
 
-export type NamedSpan = Span & { name: string };
+export type NamedSpan = WholeSpan & { name: string };
 
 export type JobInput<Name extends keyof Jobs> = Parameters<Jobs[Name]>[0];
 export type JobOutput<Name extends keyof Jobs> = Awaited<ReturnType<Jobs[Name]>>;

@@ -52,7 +52,8 @@ const unpacked = z.object({
       stored: storedPart.optional(),
       isStructure: flag,
       isDecryptedCopy: flag,
-      origin: z.enum(['body', 'accessory']).optional(),
+      origin: z.enum(ORIGINS).optional(),
+      otherNames: few(name).optional(),
     }),
   ),
   traits: many(z.object({ name: traitNameSchema, member: name.optional() })),
@@ -98,7 +99,7 @@ const OUTPUTS: { [Name in keyof Jobs]: z.ZodType<JobOutput<Name>> } = {
   warm: z.null(),
   identify: z.object({
     identity,
-    embedded: many(z.object({ name, start: count, end: count, isGuess: flag })).nullable(),
+    embedded: many(z.object({ name, start: count, end: count, isGuess: flag, prefix: word.optional(), declaredType: word.optional() })).nullable(),
   }),
   unpack: unpacked,
   cutOut: unpacked,

@@ -1,13 +1,15 @@
 import { Command, Option } from 'commander';
 import { documentFigures, savedDocumentFigures } from './documents';
+import { expectedFigures } from './expected';
 import { falseAlarmFigures } from './false-alarms';
 import { growthFigures } from './growth';
 import { ocrFigures, ocrSpeedFigures } from './ocr';
+import { ordinaryFigures } from './ordinary';
 import { packageFigures } from './packages';
 import { piiFigures } from './pii';
 import { plantedFigures } from './planted';
 import { speedFigures } from './speed';
-import { type Subject, startSubject } from './subject';
+import { type Subject, type SubjectOptions, startSubject } from './subject';
 import type { Figure } from './tally';
 import { toxicityFigures } from './toxicity';
 
@@ -15,7 +17,7 @@ type Measure = (folder: string) => AsyncIterable<Figure>;
 
 const withSubject = (
   measure: (subject: Subject, folder: string) => AsyncIterable<Figure>,
-  options = {},
+  options: SubjectOptions = {},
 ): Measure =>
   async function* (folder) {
     const subject = startSubject(options);
@@ -32,7 +34,31 @@ const onLinux = (measure: Measure): Measure =>
     else yield { name: 'Speed and memory', value: 'measured on Linux only' };
   };
 
+interface AwsStub {
+  env: Record<string, string>;
+  stop(): Promise<void>;
+}
+
+/** The tests' stub answers within AWS's limits and finds nothing, so this shows what the budgets cost. */
+const withAwsStub = (measure: Measure): Measure =>
+  async function* (folder) {
+    const stub: AwsStub = await require('../../test/support/content-services').startContentServices();
+    Object.assign(process.env, stub.env, {
+      AWS_ACCESS_KEY_ID: 'test',
+      AWS_SECRET_ACCESS_KEY: 'test',
+      AWS_REGION: 'us-east-1',
+    });
+    try {
+      yield* measure(folder);
+    } finally {
+      await stub.stop();
+    }
+  };
+
 const MEASURES = {
+  expected: withSubject(expectedFigures, { model: true }),
+  ordinary: withSubject(ordinaryFigures, { model: true }),
+  'ordinary-aws': withAwsStub(withSubject(ordinaryFigures, { model: true, engine: 'aws' })),
   toxicity: toxicityFigures,
   pii: withSubject(piiFigures),
   'false-alarms': withSubject(falseAlarmFigures),
@@ -59,7 +85,7 @@ async function evaluate(folder: string, { only }: { only?: string[] }): Promise<
 
 new Command('npm run evaluate --')
   .description('Measures what the readers and the built-in engines find. Exits with 1 if a target is missed.')
-  .argument('<data-folder>', 'docs/evaluation.md lists its files')
+  .argument('<data-folder>', 'docs/accuracy.md lists its files')
   .addOption(new Option('--only <measures...>', 'run only these').choices(Object.keys(MEASURES)))
   .action(evaluate)
   .parseAsync()

@@ -1,10 +1,14 @@
 import { mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { IMAGE_CATEGORIES } from '../../core/contract/vocabulary';
 import { addEicarSignature } from '../../core/definitions/publish';
-import { DEFAULT_OCR } from '../../core/wiring/content-settings';
+import {
+  DEFAULT_BUDGET_CHARACTERS,
+  DEFAULT_BUDGET_IMAGES,
+  DEFAULT_OCR,
+} from '../../core/wiring/content-settings';
 import { type DefinitionSet, Inspector, type Wanted } from '../../inspect';
 import { loadTransformer } from '../../inspect/engines/text/transformer';
 import type { Transformer } from '../../inspect/engines/text/transformer/protocol';
@@ -12,11 +16,15 @@ import { buildClamavLayer } from '../../layers/clamav';
 import { cachedModel } from '../../local/text-model';
 import { distDir } from '../build/bundle';
 
-const EICAR_ONLY: DefinitionSet = {
-  stamp: { version: 'eicar', date: new Date().toISOString(), testOnly: true },
+/** What made files hold in the place of malware. */
+const MARKER = 'HARMLESS-BAR-MARKER-51c0a7e2';
+
+const TEST_SIGNATURES: DefinitionSet = {
+  stamp: { version: 'test', date: new Date().toISOString(), testOnly: true },
   async download(dir) {
     await mkdir(dir, { recursive: true });
     await addEicarSignature(dir);
+    await writeFile(join(dir, 'marker.ndb'), `Marker:0:*:${Buffer.from(MARKER).toString('hex')}\n`);
   },
 };
 
@@ -43,11 +51,16 @@ export const cachedTransformer: Transformer = async (request, signal) => {
   return (await loading)(request, signal);
 };
 
-/** The built-in engines as they ship, with their default settings. The text model runs only where it is asked for. */
+export interface SubjectOptions {
+  model?: boolean;
+  engine?: 'builtin' | 'aws';
+}
+
+/** The engines as they ship, with their default settings. The text model runs only where it is asked for. */
 export function startInspector(
   scratchDir: string,
   bundleDir = join(distDir, 'lambdas/scanner'),
-  model = false,
+  { model = false, engine = 'builtin' }: SubjectOptions = {},
 ): Inspector {
   const layer = buildClamavLayer();
   return new Inspector({
@@ -55,8 +68,8 @@ export function startInspector(
     workDir: join(scratchDir, 'clamav'),
     telemetry: TELEMETRY,
     settings: {
-      image: { engine: 'builtin', flaggedCategories: [...IMAGE_CATEGORIES], budgetImages: 0 },
-      text: { ...TEXT_SETTINGS, model },
+      image: { engine, flaggedCategories: [...IMAGE_CATEGORIES], budgetImages: DEFAULT_BUDGET_IMAGES },
+      text: { ...TEXT_SETTINGS, engine, model, budgetCharacters: DEFAULT_BUDGET_CHARACTERS },
     },
     bundleDir,
     transformer: cachedTransformer,
@@ -64,10 +77,10 @@ export function startInspector(
 }
 
 /** Every input reaches the inspector as a file. */
-export function startSubject({ model = false } = {}) {
+export function startSubject(options: SubjectOptions = {}) {
   const scratchDir = mkdtempSync(join(tmpdir(), 'scangate-evaluate-'));
   const path = join(scratchDir, 'input');
-  const inspector = startInspector(scratchDir, undefined, model);
+  const inspector = startInspector(scratchDir, undefined, options);
   const store = (content: string | Buffer) => writeFileSync(path, content);
   const analyseStored = (wanted: Wanted = { nsfw: true, text: true }) =>
     inspector.inspect(
@@ -75,10 +88,12 @@ export function startSubject({ model = false } = {}) {
       wanted,
     );
   return {
+    engine: options.engine ?? 'builtin',
     store,
     analyseStored,
     /** With the malware scan too, which fails a file that has a part it cannot check. */
-    scanStored: () => analyseStored({ virus: EICAR_ONLY, nsfw: true, text: true }),
+    scanStored: (readsContent = true) =>
+      analyseStored({ virus: TEST_SIGNATURES, nsfw: readsContent, text: readsContent }),
     async readText(content: string) {
       store(content);
       const { text } = await analyseStored();

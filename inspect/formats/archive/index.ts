@@ -23,6 +23,8 @@ const MEDIA_TYPES: Record<string, string> = {
   ar: 'application/x-unix-archive',
   cab: 'application/vnd.ms-cab-compressed',
   iso: 'application/x-iso9660-image',
+  dmg: 'application/x-apple-diskimage',
+  chm: 'application/vnd.ms-htmlhelp',
 };
 
 const SMALL_GZIP = { packedBytes: MB, unpackedBytes: 8 * MB };
@@ -49,22 +51,35 @@ async function open(file: PartFile, format: ArchiveFormat, parts: PartWriter): P
   return {};
 }
 
+/** A file that starts as another format is read as that, and a second time as the disk that it also is. */
+async function formatOf(file: PartFile): Promise<ArchiveFormat | undefined> {
+  const disks = recogniseDisks(file);
+  const declared = disks.find(({ name }) => file.declaredType === diskType(name));
+  return declared ?? recogniseArchive(file.head) ?? (disks[0] && (await magicOf(file.head)) ? undefined : disks[0]);
+}
+
 export const archive: Format = {
-  identify({ head }) {
-    const name = recogniseArchive(head)?.name.replace('rar5', 'rar');
-    if (!name) return undefined;
-    const type = name === 'ar' && head.toString('latin1', 8, 21) === 'debian-binary' ? 'deb' : name;
+  async identify(file) {
+    const format = await formatOf(file);
+    if (!format) return undefined;
+    const name = format.name.replace('rar5', 'rar');
+    const type = name === 'ar' && file.head.toString('latin1', 8, 21) === 'debian-binary' ? 'deb' : name;
     return {
       type,
       mediaType: MEDIA_TYPES[type] ?? `application/x-${type}`,
       isContainer: true,
+      isDocument: format.isTentative,
       traits: ['archive'],
     };
   },
 
   async unpack(file, parts) {
-    const { gap, tailOffset } = await open(file, recogniseArchive(file.head) as ArchiveFormat, parts);
-    if (gap) parts.gap(gap);
+    const format = (await formatOf(file)) as ArchiveFormat;
+    const name = format.name === 'gzip' ? readGzipHeader(file.head)?.name : undefined;
+    const add: PartWriter['add'] = (_none, bytes) => parts.add(undefined, bytes, { otherNames: name ? [name] : [] });
+    const { gap, tailOffset } = await open(file, format, name ? { ...parts, add } : parts);
     if (tailOffset) await addTrailingData(file.path, tailOffset, parts);
+    if (gap && format.isTentative) throw new Failure(gap, 'The container could not be opened in full.');
+    if (gap) parts.gap(gap);
   },
 };

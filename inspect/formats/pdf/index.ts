@@ -32,7 +32,7 @@ export const pdf: Format = {
   async unpack(file, parts) {
     const leadingData = file.head.subarray(0, headerOffset(file.head));
     if (leadingData.toString().trim())
-      await parts.add('(data before the start)', leadingData, { origin: 'accessory' });
+      await parts.add('(data before the start)', leadingData, { origin: 'hidden' });
     await (await import('./attachments')).unpackAttachments(file, parts);
   },
 

@@ -3,7 +3,6 @@ import { MB } from '../../../core/contract/limits';
 import { OverBudget } from '../../failure';
 import { FORMATS } from '../../formats';
 import { readHead, skipPadding, TRAILING_DATA } from '../../formats/byte-ranges';
-import { findEmbeddedFiles } from '../../formats/embedded-files';
 import type { FileType, Format, PartFile } from '../../formats/format';
 import { programTrait } from '../../formats/program';
 import { UNPACK_LIMITS } from '../../limits';
@@ -57,25 +56,39 @@ function findTails({ path, sizeBytes }: PartFile, { findEnd }: Format): NamedSpa
   return tails;
 }
 
-/** The files that stand behind a file's own data, and whatever follows its end. */
-function findSpans(file: PartFile, { format, type }: Identity): NamedSpan[] {
-  const tails = findTails(file, formatAt(format));
-  // These two hand over their PDFs themselves, decoded.
-  const embedded = findEmbeddedFiles(file, { findsPdfs: type !== 'pdf' && type !== 'eml' })
-    // What lies in the trailing data is found when that is opened.
-    .filter(({ start }) => start < (tails[0]?.start ?? Infinity))
-    .map((span) => ({ ...span, name: `(file at byte ${span.start})` }));
-  return [...embedded, ...tails];
+/** No program shows these as text, so a page or a script in one is in hiding. */
+const OPAQUE = /^(image\/(?!svg|emf|wmf|x-pict)|audio\/|video\/|font\/|application\/(pdf|applefile)$)/;
+
+const named = (span: WholeSpan): NamedSpan => ({ ...span, name: `(file at byte ${span.start})` });
+
+/** The files that lie within a file's own data, and whatever follows its end. */
+async function findSpans(file: PartFile, identity: Identity, isHidden: boolean): Promise<NamedSpan[]> {
+  const { type, mediaType, traits } = identity;
+  const format = formatAt(identity.format);
+  const tails = findTails(file, format);
+  const isLeftover = isHidden && !traits?.includes('script') && (type === 'unknown' || type === 'text');
+  // Only a still picture passes a video off as something else.
+  const claimed = [...(format.claims ?? []), ...(isLeftover || mediaType.startsWith('image/') ? [] : ['video'])];
+  const spans = await findHiddenFiles(file, { findsTextual: isLeftover || OPAQUE.test(mediaType), claimed });
+  // What lies in the trailing data is found when that is opened.
+  return [...spans.filter(({ start }) => start < (tails[0]?.start ?? Infinity)).map(named), ...tails];
 }
 
-export const identify: Jobs['identify'] = async (stored) => {
+/** A disk image leaves its start unused, so it can be any other file as well. */
+const otherReadings = (file: PartFile, { type }: Identity): NamedSpan[] =>
+  recogniseDisks(file)
+    .filter(({ name }) => name !== type && !isDiskType(file.declaredType))
+    .map(({ name }) => named({ start: 0, end: file.sizeBytes, declaredType: diskType(name) }));
+
+export const identify: Jobs['identify'] = async ({ isHidden, ...stored }) => {
   const file = openFile(stored);
   // The table's last format takes any file.
   const identity = (await askFormats(file, 'identify')) as Identity;
   const runsAs = programTrait(file.head, identity.type);
-  if (runsAs) identity.traits = [...(identity.traits ?? []), runsAs];
+  if (runsAs) identity.traits = [...(identity.traits ?? []).filter((name) => name !== 'unknown_data'), runsAs];
   try {
-    return { identity, embedded: identity.isContainer ? [] : findSpans(file, identity) };
+    const spans = identity.isContainer ? [] : await findSpans(file, identity, isHidden);
+    return { identity, embedded: [...otherReadings(file, identity), ...spans] };
   } catch (error) {
     if (error instanceof OverBudget) return { identity, embedded: null };
     throw error;

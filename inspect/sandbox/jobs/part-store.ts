@@ -7,6 +7,14 @@ import type { PartWriter } from '../../formats/format';
 import { shortenName } from '../../paths';
 import type { Unpacked, UnpackRequest } from '../protocol';
 
+/** A name gives traits by its extension alone. */
+function distinctNames(names: string[], known: string | undefined): string[] | undefined {
+  const others = names.filter((name) => name !== known).map((name) => shortenName(name));
+  const distinct = [...new Map(others.map((name) => [name.slice(name.indexOf('.')), name])).values()];
+  if (distinct.length > LIMITS.listEntries) throw new Failure('limit_exceeded', 'A member has too many names.');
+  return distinct.length > 0 ? distinct : undefined;
+}
+
 /**
  * Writes parts as numbered files, so that no name from a file ever becomes a path, and keeps the budget.
  * Writes are synchronous: a trip to the thread pool would cost more than a small part does.
@@ -52,12 +60,13 @@ export function partStore({ dir, budget }: Omit<UnpackRequest, 'file'>): {
   }
 
   const writer: PartWriter = {
-    async add(name, bytes, { declaredType, ...role } = {}) {
+    async add(name, bytes, { declaredType, otherNames = [], ...role } = {}) {
       spend('members', 1);
       const stored = await store(bytes);
       result.parts.push({
         ...role,
         name: name && shortenName(name),
+        otherNames: distinctNames(otherNames, name),
         stored: stored && { ...stored, declaredType: declaredType?.slice(0, LIMITS.filenameCharacters) },
       });
     },

@@ -33,6 +33,7 @@ async function identifyZip(zip: PartFile, result: Unpacked, writer: PartWriter):
   const format = formatAt(identity.format);
   for (const part of result.parts) {
     const member = members.get(part);
+    if (part.origin === 'hidden') continue;
     // An empty member holds nothing that could be a part.
     if (format.isStructure && (!member || (await format.isStructure(member)))) part.isStructure = true;
     if (member) part.origin ??= format.originOf?.(member.name);
@@ -44,16 +45,21 @@ export const unpack: Jobs['unpack'] = async (request) => {
   const file = openFile(request.file);
   const { writer, result } = partStore(request);
   await attempt(result, () => formatAt(request.format).unpack?.(file, writer));
-  if (recogniseArchive(file.head)?.name === 'zip')
+  if (recogniseArchive(file.head)?.name === 'zip' && !isDiskType(file.declaredType))
     await attempt(result, () => identifyZip(file, result, writer));
   return result;
 };
 
+async function* bytesOf(path: string, { prefix = '', start, end }: NamedSpan): AsyncIterable<Buffer> {
+  yield Buffer.from(prefix);
+  yield* streamRange(path, start, end);
+}
+
 export const cutOut: Jobs['cutOut'] = async (request) => {
   const { writer, result } = partStore(request);
   await attempt(result, async () => {
-    for (const { name, start, end } of request.spans)
-      await writer.add(name, streamRange(request.file.path, start, end), { origin: 'accessory' });
+    for (const span of request.spans)
+      await writer.add(span.name, bytesOf(request.file.path, span), { origin: 'hidden', declaredType: span.declaredType });
   });
   return result;
 };

@@ -1,0 +1,50 @@
+
+export interface Span {
+  start: number;
+  /** Without one, it runs to the next file of its kind, or to the carrier's end. */
+  end?: number;
+  /** Nothing shows that its bytes lie in one piece, so damage in it may be the cut's doing. */
+  isGuess?: boolean;
+  /** What its reader needs before it. */
+  prefix?: string;
+  declaredType?: string;
+}
+
+const NOT_TEXT = /[^\t\n\f\r -\xff]/;
+
+/** A file that is searched for other files. */
+export class Carrier {
+  private readonly answers = new Map<string, boolean>();
+
+  constructor(
+    readonly path: string,
+    readonly sizeBytes: number,
+    private readonly descriptor: number,
+  ) {}
+
+  /** Zeros stand in for whatever lies outside the file. */
+  read(position: number, length: number): Buffer {
+    const bytes = Buffer.alloc(length);
+    const before = Math.min(length, Math.max(0, -position));
+    if (position < this.sizeBytes)
+      readSync(this.descriptor, bytes, before, length - before, Math.max(0, position));
+    return bytes;
+  }
+
+  text(position: number, length: number): string {
+    return this.read(position, length).toString('latin1');
+  }
+
+  includes(needle: string): boolean {
+    if (!this.answers.has(needle)) this.answers.set(needle, includesAny(this.path, [needle]));
+    return this.answers.get(needle) as boolean;
+  }
+
+  /** Where the first control character from `start` on stands. */
+  endOfText(start: number): number {
+    for (let from = start; ; from += 4 * KB) {
+      const at = this.text(from, 4 * KB).search(NOT_TEXT);
+      if (at >= 0) return from + at;
+    }
+  }
+}
