@@ -85,7 +85,7 @@ async function evaluate(folder: string, { only }: { only?: string[] }): Promise<
 
 new Command('npm run evaluate --')
   .description('Measures what the readers and the built-in engines find. Exits with 1 if a target is missed.')
-  .argument('<data-folder>', 'docs/accuracy.md lists its files')
+  .argument('<data-folder>', 'inspect/engines/text/model/README.md lists its files')
   .addOption(new Option('--only <measures...>', 'run only these').choices(Object.keys(MEASURES)))
   .action(evaluate)
   .parseAsync()

@@ -10,7 +10,7 @@ export interface Comment {
 export function dataFolderArgument(command: string): string {
   const folder = process.argv[2];
   if (folder) return folder;
-  console.error(`Usage: ${command} DATA_FOLDER (docs/evaluation.md lists its files)`);
+  console.error(`Usage: ${command} DATA_FOLDER (inspect/engines/text/model/README.md lists its files)`);
   process.exit(2);
 }
 

@@ -22,7 +22,7 @@ new Command('npx tsx tools/train/train-head.ts')
   .description(
     'Trains the head of the text model. Run "scangate model fetch" first. It needs 6 GB of memory.',
   )
-  .argument('<data-folder>', 'docs/evaluation.md lists its files')
+  .argument('<data-folder>', 'inspect/engines/text/model/README.md lists its files')
   .option('--without <source>', 'leave out one source, such as german, to see how the head does on a new one')
   .action(train)
   .parseAsync()

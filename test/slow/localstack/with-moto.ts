@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { startMoto } from '../../support/moto';
 
-/** moto is slow, so without arguments only these run. docs/deploy.md lists them. */
+/** moto is slow, so without arguments only these run. */
 const SUITES = ['scanning.test', 'accepting.test', 'webhooks.test', 'url-scans.test', 'revisions.test'];
 
 async function main(): Promise<void> {
