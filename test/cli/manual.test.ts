@@ -27,10 +27,11 @@ test('docs/cli.md names every command and flag', () => {
   expect(words.filter((word) => !page.includes(word))).toEqual([]);
 });
 
-test('docs/api.md gives the message of every error that is not a 400', () => {
+test('docs/api.md gives the code and message of every error that is not a 400', () => {
   const page = read('docs/api.md');
   const missing = Object.values(ERRORS).filter(
-    ({ status, message }) => status !== 400 && !page.includes(message),
+    ({ status, code, message }) =>
+      status !== 400 && !(page.includes(`\`${code}\``) && page.includes(message)),
   );
   expect(missing).toEqual([]);
 });

@@ -4,7 +4,11 @@ import { packageRoot } from '../../layers/locations';
 
 const PAGES = [
   'README.md',
+  'CHANGELOG.md',
   'CONTRIBUTING.md',
+  'SECURITY.md',
+  'inspect/engines/text/model/README.md',
+  'test/chaos/README.md',
   ...readdirSync(join(packageRoot, 'docs'), { recursive: true })
     .filter((name) => name.endsWith('.md'))
     .map((name) => `docs/${name}`),

@@ -99,16 +99,17 @@ describe('the example policies', () => {
     ]);
   });
 
-  test("the README's first scan gives the decision that it shows", async () => {
-    const [, command, shown] = /```sh\n(curl .*?)\n```\s+```json\n(.*?)```/s.exec(
-      readFileSync(join(packageRoot, 'README.md'), 'utf8'),
-    );
-    const filled = command
-      .replace('sg_live_…', service.api.apiKey)
-      .replace('http://127.0.0.1:8787', service.baseUrl);
-    const { stdout } = await run('sh', ['-c', filled], { cwd: packageRoot });
-    const { verdict, decision } = JSON.parse(shown);
-    expect(JSON.parse(stdout)).toMatchObject({ verdict, decision });
+  test("the README's first scans give the answers that it shows", async () => {
+    const readme = readFileSync(join(packageRoot, 'README.md'), 'utf8');
+    const scans = [...readme.matchAll(/```sh\n(curl .*)\n```\s+```json\n([^`]*)```/g)];
+    expect(scans).toHaveLength(2);
+    for (const [, command, shown] of scans) {
+      const filled = command
+        .replace('sg_live_…', service.api.apiKey)
+        .replace('http://127.0.0.1:8787', service.baseUrl);
+      const { stdout } = await run('sh', ['-c', filled], { cwd: packageRoot });
+      expect(JSON.parse(stdout)).toMatchObject(JSON.parse(shown));
+    }
   });
 });
 

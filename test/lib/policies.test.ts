@@ -59,6 +59,6 @@ test('more than fit are refused, with the way out', () => {
 });
 
 test('the docs list every condition', () => {
-  const page = readDoc('policies.md') + readDoc('pii.md');
+  const page = ['policies.md', 'pii.md', 'traits.md', 'api.md', 'buckets.md'].map(readDoc).join();
   expect(CONDITIONS.filter((condition) => !page.includes(`\`${condition.replace(/.*:/, '')}\``))).toEqual([]);
 });
