@@ -19,6 +19,8 @@ import type { Part, Tree } from './tree';
 
 /** API Gateway waits 29 seconds. */
 const CHECK_SECONDS = 20;
+/** The model is not called again after this, so that its last call ends in time. */
+const LAST_CALL_SECONDS = 10;
 
 const PLAIN_TEXT: Source['identity'] = {
   type: 'text',
@@ -50,7 +52,7 @@ export async function checkText(
   const context = { telemetry: check.telemetry, paid: NO_PAID_ANSWERS, deadline };
   const root: Part = { level: 0, role: 'part', file: { path: '', sizeBytes: 0 }, digest: '', children: [] };
   const tree: Tree = { root, parts: [root], partsTotal: 0, gaps: [], isOverBudget: false };
-  const coverage = new Coverage('text', { tree, deadline, stopAt: Date.now() + CHECK_SECONDS * 1000 });
+  const coverage = new Coverage('text', { tree, deadline, stopAt: Date.now() + LAST_CALL_SECONDS * 1000 });
   try {
     const pass = new TextPass({ source: 0, firstPassage: 0, passagesWanted: passagesWanted(engine) });
     pass.write(text);

@@ -76,7 +76,7 @@ const contentOf = (part: Part): Part => {
 /** Office compresses drawings, and wraps its macros. Neither is a file that somebody put there. */
 function isDocumentsOwn(part: Part): boolean {
   const { mediaType = '', isMacroProject } = contentOf(part).identity ?? {};
-  return isMacroProject === true || /^(image|font)\/|font-/.test(mediaType);
+  return isMacroProject === true || /^(image|font)\/|font-|officetheme$/.test(mediaType);
 }
 
 function isAttached({ origin, identity, children }: Part): boolean {
@@ -101,12 +101,13 @@ function makesPolyglot(part: Part, carrier: Part): boolean {
   const [type, carrierType] = [part.identity?.type, carrier.identity?.type];
   // Office for Mac keeps a drawing a second time, as a PDF.
   const isSecondCopy = type === 'pdf' && (carrierType === 'emf' || carrierType === 'pict');
-  return isWholeFile(part) && type !== carrierType && !isSecondCopy;
+  return isWholeFile(part) && type !== carrierType && type !== 'thmx' && !isSecondCopy;
 }
 
 /** A document's own data, and what stands after a file's end, need have no type. */
 const isFormatsOwn = (part: Part): boolean =>
-  part.origin !== undefined || (part.name === undefined && part.parent !== undefined && isFormatsOwn(part.parent));
+  part.origin !== undefined ||
+  (part.name === undefined && part.parent !== undefined && isFormatsOwn(part.parent));
 
 const memberNames = new WeakMap<Part, Set<string | undefined>>();
 

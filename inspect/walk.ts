@@ -83,7 +83,11 @@ class Walk {
       // An attachment that is stored as it is has already been taken out, with its name.
       const known = new Set(part.children.map(({ digest }) => digest.split(' ')[0]));
       await this.takeOut(part, true, async (request) => {
-        const cut = await this.sandbox.run('cutOut', { ...request, spans: embedded }, { signal: this.deadline });
+        const cut = await this.sandbox.run(
+          'cutOut',
+          { ...request, spans: embedded },
+          { signal: this.deadline },
+        );
         return { ...cut, parts: cut.parts.filter(({ stored }) => !known.has(stored?.digest)) };
       });
       const guesses = new Set(embedded.flatMap(({ name, isGuess }) => (isGuess ? name : [])));
@@ -140,7 +144,10 @@ class Walk {
     this.tree.isOverBudget ||= unpacked.isOverBudget && !isDeepest;
   }
 
-  private addChild(parent: Part, { name, stored, isStructure, isDecryptedCopy, origin, otherNames }: NewPart): void {
+  private addChild(
+    parent: Part,
+    { name, stored, isStructure, isDecryptedCopy, origin, otherNames }: NewPart,
+  ): void {
     this.budget.members--;
     const role = isDecryptedCopy ? 'decrypted' : isStructure ? 'structure' : 'part';
     if (!stored) {

@@ -6,7 +6,7 @@ import { limitList } from '../report/lists';
 import { findingsOf, gapsOf } from '../results/findings';
 import { scanTraits } from '../results/traits';
 import { type ScanRecord, type ScanResult, shownAnalyses } from '../scans/record';
-import { actionFor, allowsType, gapRuling, isListed } from './rules';
+import { actionFor, allowsType, gapRuling, isListed, traitAction } from './rules';
 import { findingPhrase, sentence, sizePhrase, traitPhrase, typePhrase, uncheckedPhrase } from './wording';
 
 type DecidedFile = Pick<ScanRecord, 'filename' | 'sizeBytes' | 'source'>;

@@ -1,4 +1,5 @@
 // What a policy says about one finding, trait, failure, gap or type.
+
 import {
   type Action,
   CONDITION_NAMES,
@@ -7,7 +8,7 @@ import {
   POLICY_LISTS,
   splitCondition,
 } from '../contract/conditions';
-import type { Gap } from '../contract/findings';
+import type { Gap, Trait } from '../contract/findings';
 import type { Policy } from '../contract/policy';
 
 const BLOCKED_BY_DEFAULT: ConditionKind[] = ['malware', 'nsfw', 'toxic', 'failed'];

@@ -71,7 +71,7 @@ const UNNAMED_PARTS: [label: RegExp, words: string][] = [
   [/^\(data after the end\)$/, 'extra data at the end of'],
   [/^\(data before the start\)$/, 'extra data at the start of'],
   [/^\((file at byte|data URL) \d+\)$/, 'a file embedded in'],
-  [/^\((unused sectors|XML package|properties)\)$/, 'data stored in'],
+  [/^\((unused sectors|unused bytes|XML package|properties)\)$/, 'data stored in'],
   [/^\(cover \d+\)$/, 'the cover picture of'],
   [/^$/, 'a file with no name in'],
 ];

@@ -100,14 +100,15 @@ export function nameTraits(name: string, bytes: NamedBytes): TraitName[] {
   const isUnread = !READ_AS_TEXT.test(bytes.type) && !COMPRESSED.test(stored);
   const wakes = (trait: TraitName) => bytes.dormantTraits?.includes(trait) === true;
   const isShown = PAGES.has(opensAs) || opensAs === 'svg';
-  const isUnreadPage = isUnread && bytes.type !== 'html' && (PAGES.has(opensAs) || (isShown && bytes.type === 'unknown'));
+  const isUnreadPage =
+    isUnread && bytes.type !== 'html' && (PAGES.has(opensAs) || (isShown && bytes.type === 'unknown'));
   const isUnreadTable = isUnread && (opensAs !== 'xls' || bytes.type === 'unknown');
   const isRun = SCRIPTS.has(opensAs) || RUN_BY_SERVER.test(stored.slice(stored.lastIndexOf('/') + 1));
   const found: [TraitName, boolean][] = [
     ['script', isRun || isUnreadPage || (isShown && wakes('script'))],
     ['html', PAGES.has(opensAs) && (isUnreadPage || bytes.type === 'text')],
     ['formula', TABLES.has(opensAs) && (isUnreadTable || wakes('formula'))],
-    ['external_content', QUERIES.has(opensAs)],
+    ['external_content', QUERIES.has(opensAs) || (isShown && wakes('external_content'))],
     ['name_mismatch', isMismatch(extensionOf(stored), bytes)],
   ];
   return found.filter(([, holds]) => holds).map(([trait]) => trait);

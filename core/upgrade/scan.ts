@@ -1,4 +1,6 @@
 import * as z from 'zod';
+import type { Policy } from '../contract/policy';
+import { actionFor, isListed } from '../policy/rules';
 import { isErased, type ScanRecord, scanRecordSchema } from '../scans/record';
 import { oldAnalysisSchema, oldDismissalSchema, upgradeAnalysis } from './analyses';
 import { derivedHistory } from './history';

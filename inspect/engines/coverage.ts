@@ -58,6 +58,10 @@ export class Coverage {
     for (const { part, reason, fails } of context.tree.gaps) if (fails) this.damage.set(part, reason);
   }
 
+  get stopAt(): number {
+    return this.context.stopAt;
+  }
+
   /** Throws if the file itself was never opened. */
   sources(): Source[] {
     const { root, parts, gaps } = this.context.tree;
@@ -68,9 +72,9 @@ export class Coverage {
       const [{ identity, file }] = copies;
       if (!identity || !(this.analysis === 'text' ? identity.hasText : identity.hasPictures)) continue;
       const source = { copies, identity };
-      if (file.sizeBytes > LIMITS.textBytes && !isPhoto(identity))
-        this.addGap(source, { reason: 'too_large' });
-      else sources.push(source);
+      if (file.sizeBytes <= LIMITS.textBytes || isPhoto(identity)) sources.push(source);
+      else
+        this.addGap(source, { reason: 'too_large' }, identity.isBinaryData ? ['pii', 'secret'] : undefined);
     }
     return sources;
   }

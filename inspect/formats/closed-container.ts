@@ -1,5 +1,9 @@
 // Mailboxes, databases and installers that hold files, and that nothing here opens.
 
+import { Failure } from '../failure';
+import { isPgpMessage } from './encrypted';
+import type { Format } from './format';
+
 /** What installers put after their own code: Inno Setup, PyInstaller, AutoIt, and InstallShield's two kinds. */
 export const INSTALLER_MAGICS = [
   'Inno Setup Setup Data (',
@@ -9,6 +13,10 @@ export const INSTALLER_MAGICS = [
   'ISSetupStream\0',
 ];
 
+/** yEnc and BinHex. */
+export const UNREAD_ENCODING =
+  /^(=ybegin (part|line)=\d|\(This file must be converted with BinHex.*\s+:[!-r]{40})/;
+
 const MAGIC: [RegExp, type: string, mediaType: string][] = [
   [/^!BDN.{4}S[MO]/s, 'pst', 'application/vnd.ms-outlook'],
   [/^\xcf\xad\x12\xfe[\xc5-\xc7]\xfdto/, 'dbx', 'application/x-dbx'],
@@ -17,8 +25,16 @@ const MAGIC: [RegExp, type: string, mediaType: string][] = [
   [/^.\0\0\0.{12}\{"files":/s, 'asar', 'application/x-asar'],
   [/^[CZ]WS[^ -~].{4}(x|.{4}\x5d)/s, 'swf', 'application/x-shockwave-flash'],
   [/^ISc\(.\0?.[^ -~]/s, 'installer', 'application/x-installer'],
-  [/^.{3}EXFAT {3}\0|^EVF\t\r\n\xff\0|^XFSB\0\0|^WithoutFreeSpace[^ -~]|^WithouFreSpacExt[^ -~]|^QED\0\0/s, 'disk', 'application/x-disk'],
-  [/^(ALZ\x01|EGGA\0\x01|BZ3v1.{3}[^ -~]|LRZI\0|RZIP[^ -~]|KWAJ\x88\xf0|ArC\x01|pbz[xze4]\0|(AA01|YAA1).\0|bvx[12n-].{3}\0|ZOO .{16}\xdc\xa7\xc4\xfd)/s, 'packed', 'application/x-packed'],
+  [
+    /^.{3}EXFAT {3}\0|^EVF\t\r\n\xff\0|^XFSB\0\0|^WithoutFreeSpace[^ -~]|^WithouFreSpacExt[^ -~]|^QED\0\0/s,
+    'disk',
+    'application/x-disk',
+  ],
+  [
+    /^(ALZ\x01|EGGA\0\x01|BZ3v1.{3}[^ -~]|LRZI\0|RZIP[^ -~]|KWAJ\x88\xf0|ArC\x01|pbz[xze4]\0|(AA01|YAA1).\0|bvx[12n-].{3}\0|ZOO .{16}\xdc\xa7\xc4\xfd)/s,
+    'packed',
+    'application/x-packed',
+  ],
 ];
 
 export const closedContainer: Format = {
@@ -27,9 +43,12 @@ export const closedContainer: Format = {
     if (isPgpMessage(head)) return { type: 'pgp', mediaType: 'application/pgp' };
     if (head.includes(0) && INSTALLER_MAGICS.some((magic) => start.startsWith(magic)))
       return { type: 'installer', mediaType: 'application/x-installer' };
+    if (UNREAD_ENCODING.test(head.toString('latin1', 0, 256)))
+      return { type: 'packed', mediaType: 'application/x-packed' };
     const [, type, mediaType] = MAGIC.find(([magic]) => magic.test(start)) ?? [];
     return type && mediaType ? { type, mediaType } : undefined;
   },
 
-  unpack: () => Promise.reject(new Failure('unsupported_archive', 'The container is of a kind that is not opened.')),
+  unpack: () =>
+    Promise.reject(new Failure('unsupported_archive', 'The container is of a kind that is not opened.')),
 };

@@ -1,4 +1,7 @@
 // Files that are ciphertext as a whole. Keys, signatures and signed messages are not among them.
+
+import { constants, inflateRawSync, inflateSync } from 'node:zlib';
+import { KB } from '../../core/contract/limits';
 import type { FileType, Format } from './format';
 
 const PGP = { type: 'pgp', mediaType: 'application/pgp-encrypted' };

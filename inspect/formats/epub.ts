@@ -47,8 +47,6 @@ export const epub: Format = {
 
   readText(file, text) {
     const members = file.members.filter(({ name }) => TEXT_FILES.test(name));
-    return readMembers(file, members, /\.opf$/i, ({ path }) =>
-      readWebPage(decodePath(path), 'html', text.write),
-    );
+    return readMembers(file, members, /\.opf$/i, ({ path }) => readWebPage(decodePath(path), 'html', text));
   },
 };

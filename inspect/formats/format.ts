@@ -47,6 +47,8 @@ export interface FileType {
   traits?: TraitName[];
   /** Its parts are embedded files, but for pictures, fonts, macros and accessories. */
   embedsFiles?: boolean;
+  /** No reader knows its layout, so only the words in it are searched. */
+  isBinaryData?: boolean;
   /** It is the macros of the document that holds it. */
   isMacroProject?: boolean;
 }
@@ -85,8 +87,6 @@ export interface PartOptions {
    * What is `hidden` lay in bytes that the format does not use, and gives `polyglot` if it is a file of another format.
    */
   origin?: (typeof ORIGINS)[number];
-  /** What other programs would call it. They count for its traits as its name does. */
-  otherNames?: string[];
   declaredType?: string;
 }
 
@@ -97,6 +97,8 @@ export interface PartWriter {
     bytes: Uint8Array | AsyncIterable<Uint8Array>,
     options?: PartOptions,
   ): Promise<void>;
+  /** What other programs would call a part that has been added. These count for its traits as its name does. */
+  alsoNamed(name: string | undefined, otherNames: string[]): void;
   /** Whether the budget would cover parts of these sizes. */
   hasRoomFor(sizes: number[]): boolean;
   /** The file, or the named part of it, is there and cannot be checked. That fails the malware scan. */
@@ -108,7 +110,7 @@ export interface PartWriter {
 export interface TraitWriter {
   add(name: TraitName): void;
   /** It counts only under a name that sends the text to a spreadsheet or a browser. */
-  addDormant(name: 'formula' | 'script'): void;
+  addDormant(name: TraitName): void;
 }
 
 export interface TextWriter {

@@ -1,5 +1,7 @@
 import { activeMime } from './active-mime';
+import { appleDouble } from './apple-double';
 import { archive } from './archive';
+import { closedContainer } from './closed-container';
 import { compound } from './compound';
 import { doc } from './doc';
 import { earlyOffice } from './early-office';
@@ -13,9 +15,10 @@ import { media } from './media';
 import { emf } from './metafile/emf';
 import { pict } from './metafile/pict';
 import { wmf } from './metafile/wmf';
+import { oneNote } from './one-note';
 import { ooxml } from './ooxml';
 import { openDocument } from './open-document';
-import { other, otherZip } from './other';
+import { binaryData, other, otherZip } from './other';
 import { msg } from './outlook/msg';
 import { tnef } from './outlook/tnef';
 import { pdf } from './pdf';
@@ -75,4 +78,5 @@ export const FORMATS: Format[] = [
 
   media,
   other,
+  binaryData,
 ];

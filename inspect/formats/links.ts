@@ -4,9 +4,13 @@
 const ON_DISK =
   /^file:(?![\\/]{2})|^file:[\\/]{2}(localhost)?(\/?[a-z][:|]|\/\w|\/\/(Users|Applications|Library|Volumes|private)\/)/i;
 
+/** The old Mac OS parts folders with colons, behind a disk of any name. */
+const ON_MAC_DISK = /^(?!(https?|ftp|file|mhtml|script|ms-\w+|search-ms):)[^\\/]*$/i;
+
 /** A URL or a network share. A path on the author's own disk, as every template has, is not remote. */
 export const isRemote = (target: string): boolean =>
-  /^\s*([\\/]{2}|[a-z][\w+.-]+:)/i.test(target) && !ON_DISK.test(target.trim());
+  /^\s*([\\/]{2}|[a-z][\w+.-]+:)/i.test(target) &&
+  ![ON_DISK, ON_MAC_DISK].some((local) => local.test(target.trim()));
 
 /** A formula that calls another program: `cmd|'/c calc'!A0` in Excel, and `DDE(…)` in LibreOffice. */
 export const callsDde = (formula: string): boolean =>

@@ -1,5 +1,10 @@
 // [MS-ONESTORE]. Its attachments and pictures lie in it whole, each behind the same header. Its text is not read.
 
+import { isScriptName } from '../../core/report/name-traits';
+import { Failure } from '../failure';
+import { readWhole } from './byte-ranges';
+import type { Format } from './format';
+
 /** A section, and a table of contents. */
 const FILE_GUIDS = /^(e4525c7b8cd8a74daeb15378d02996d3|a12fff43d9ef764c9ee210ea5722765f)/;
 /** Notebooks that were downloaded from a server keep their files in pieces. */

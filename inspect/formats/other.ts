@@ -1,9 +1,13 @@
 // Formats that have a name here, and no reader.
+
 import { fileTypeFromBuffer } from 'file-type/core';
-import type { TraitName } from '../../core/contract/vocabulary';
+import type { ContentAnalysisName, TraitName } from '../../core/contract/vocabulary';
+import { streamRange } from './byte-ranges';
 import type { FileType, Format } from './format';
 import { findLocation } from './pictures/location';
+import { programTrait } from './program';
 import { magicOf } from './sniff';
+import { searchStrings } from './strings';
 
 const DOCUMENTS = /^(mobi|indd|ps|eps|dwg|skp|sketch|fbx)$/;
 const RECORDS = /^(parquet|avro|arrow|sqlite|sav|shp|pcap|reg|dat|crx)$/;
@@ -20,30 +24,39 @@ const MORE_MAGIC: [RegExp, type: string, mediaType: string][] = [
   [/^0a0[02-5]010[1248]/, 'pcx', 'image/vnd.zbrush.pcx'],
 ];
 
+const UNREAD: ContentAnalysisName[] = ['nsfw', 'text'];
+
 export const other: Format = {
   async identify({ head }) {
     if (head.length === 0) return { type: 'empty', mediaType: 'application/x-empty' };
     const [, type, mediaType] = MORE_MAGIC.find(([magic]) => magic.test(head.toString('hex', 0, 16))) ?? [];
-    if (type && mediaType) return { type, mediaType, unsupported: ['nsfw', 'text'] };
-    if (head.toString('latin1', 0, 8) === '\0\0\0\x01Bud1') return { type: 'ds_store', mediaType: 'application/x-ds-store' };
+    if (type && mediaType) return { type, mediaType, unsupported: UNREAD };
     const { ext, mime } = (await magicOf(head)) ?? {};
-    if (!ext || !mime) return { type: 'unknown', mediaType: 'application/octet-stream', traits: ['unknown_data'] };
+    if (!ext || !mime) return undefined;
     const found: FileType = { type: ext.toLowerCase(), mediaType: mime };
     if (DOCUMENTS.test(ext) || /^(image|video)\/|dicom|ogg$|realmedia$|asf$/.test(mime))
-      return { ...found, unsupported: ['nsfw', 'text'] };
-    return RECORDS.test(ext) ? { ...found, unsupported: ['text'] } : found;
+      return { ...found, unsupported: UNREAD };
+    if (RECORDS.test(ext)) return { ...found, unsupported: ['text'] };
+    return programTrait(head, ext) ? found : undefined;
   },
 
+  /** A camera's raw picture has no reader, but has the same Exif. */
   async findTraits(file, traits) {
-    const magic = await magicOf(file.head);
-    // A camera's raw picture has no reader, but has the same Exif.
-    if (magic?.mime.startsWith('image/')) await findLocation(file, traits);
+    if ((await magicOf(file.head))?.mime.startsWith('image/')) await findLocation(file, traits);
   },
+};
 
-  /** An editor shows the words in any file. A program's are its makers' own. */
-  async readText({ path, head }, text) {
-    if (!programTrait(head, (await magicOf(head))?.ext ?? '')) await searchStrings(streamRange(path, 0), text);
+/** Fonts, profiles and the like, and data of no known type. An editor shows the words in any of them. */
+export const binaryData: Format = {
+  async identify({ head }) {
+    const isBinaryData = true;
+    const magic = await magicOf(head);
+    if (magic) return { type: magic.ext.toLowerCase(), mediaType: magic.mime, isBinaryData };
+    if (head.toString('latin1', 0, 8) === '\0\0\0\x01Bud1')
+      return { type: 'ds_store', mediaType: 'application/x-ds-store', isBinaryData };
+    return { type: 'unknown', mediaType: 'application/octet-stream', traits: ['unknown_data'], isBinaryData };
   },
+  readText: ({ path }, text) => searchStrings(streamRange(path, 0), text),
 };
 
 /** A JAR's members are all parts. Apple's documents keep their text in a format of their own. */

@@ -37,7 +37,7 @@ export class Fields {
     const { instruction = '', result = '' } = this.open.pop() ?? {};
     const name = /^["\s]*([a-z]+)/i.exec(instruction)?.[1]?.toUpperCase();
     if (name === 'DDE' || name === 'DDEAUTO') this.traits.add('auto_action');
-    if (name === 'LINK' || name === 'INCLUDETEXT' || name === 'INCLUDE') this.traits.add('external_content');
+    if (/^(LINK|INCLUDE|INCLUDETEXT|DATABASE)$/.test(name ?? '')) this.traits.add('external_content');
     this.text(quoted(instruction) ?? result);
   }
 

@@ -1,8 +1,10 @@
 // What the scanner asks of the sandbox, and what comes back.
+
 import type { AnalysisFailure, GapReason, TraitName } from '../../core/contract/vocabulary';
 import type { CategoryScores, RenderedPictures } from '../engines/images/types';
 import type { TextJudgement, TextReading, TextToJudge } from '../engines/text/types';
 import type { FileType, PartFile, PartOptions } from '../formats/format';
+import type { WholeSpan } from '../formats/hidden';
 
 /** What the build puts beside the scanner's bundle. */
 export const BUNDLE_FILES = {
@@ -43,6 +45,7 @@ export interface UnpackRequest {
 
 export interface NewPart extends PartOptions {
   name?: string;
+  otherNames?: string[];
   /** An empty part has no file. */
   stored?: StoredFile & { digest: string };
 }
@@ -94,7 +97,9 @@ export interface OcrRequest {
 export interface Jobs {
   warm(engines: { imageDecoder: boolean; imageModel: boolean; text: boolean }): Promise<null>;
   /** `embedded` is null if the file holds too many magic numbers to follow them all. */
-  identify(file: StoredFile & { isHidden: boolean }): Promise<{ identity: Identity; embedded: NamedSpan[] | null }>;
+  identify(
+    file: StoredFile & { isHidden: boolean },
+  ): Promise<{ identity: Identity; embedded: NamedSpan[] | null }>;
   unpack(request: UnpackRequest & { format: number }): Promise<Unpacked>;
   cutOut(request: UnpackRequest & { spans: NamedSpan[] }): Promise<Unpacked>;
   findTraits(files: Omit<ContentRequest, 'stopAt'>[]): Promise<FoundTraits[]>;

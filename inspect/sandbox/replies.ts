@@ -1,4 +1,5 @@
 // The sandbox has parsed a stranger's file, so what it replies is checked and bounded like any other input.
+
 import { lstatSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as z from 'zod';
@@ -12,6 +13,8 @@ import {
 } from '../../core/contract/vocabulary';
 import { THUMBNAIL_BYTES } from '../engines/images/types';
 import { MAX_PASSAGE_UNITS } from '../engines/text/passages';
+import { ORIGINS } from '../formats/format';
+import { ENCODINGS } from '../formats/hidden/carrier';
 import { UNPACK_LIMITS } from '../limits';
 import type { JobInput, JobOutput, Jobs, Unpacked, UnpackRequest } from './protocol';
 
@@ -34,7 +37,7 @@ const identity = z.object({
   format: count,
   unsupported: few(z.enum(['nsfw', 'text'])).optional(),
   traits: few(traitNameSchema).optional(),
-  ...{ isContainer: flag, isDocument: flag, embedsFiles: flag, isMacroProject: flag },
+  ...{ isContainer: flag, isDocument: flag, embedsFiles: flag, isMacroProject: flag, isBinaryData: flag },
   ...{ canUnpack: z.boolean(), hasTraits: z.boolean(), hasText: z.boolean(), hasPictures: z.boolean() },
 });
 
@@ -99,7 +102,17 @@ const OUTPUTS: { [Name in keyof Jobs]: z.ZodType<JobOutput<Name>> } = {
   warm: z.null(),
   identify: z.object({
     identity,
-    embedded: many(z.object({ name, start: count, end: count, isGuess: flag, prefix: word.optional(), declaredType: word.optional() })).nullable(),
+    embedded: many(
+      z.object({
+        name,
+        start: count,
+        end: count,
+        isGuess: flag,
+        prefix: word.optional(),
+        declaredType: word.optional(),
+        encoding: z.enum(ENCODINGS).optional(),
+      }),
+    ).nullable(),
   }),
   unpack: unpacked,
   cutOut: unpacked,

@@ -198,7 +198,7 @@ describe('operations', () => {
   });
 
   test('an alarm watches the very metric that a function writes', () => {
-    const contents = "require('./core/services/telemetry').recordMetric('EngineFailures')";
+    const contents = "require('./core/aws/telemetry').recordMetric('EngineFailures')";
     const built = buildSync({
       stdin: { contents, resolveDir: packageRoot },
       bundle: true,

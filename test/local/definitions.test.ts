@@ -152,13 +152,12 @@ describe('without a folder', () => {
     expect(updateOnline).toHaveBeenCalledTimes(1);
   });
 
-  test('imported signatures that were stored without the warning get it, under a new version', async () => {
+  test('imported signatures that were stored without the warning get it', async () => {
     const lastGood = await malware.publish(() => {});
     expect(lastGood).toMatchObject({ official: false, testOnly: false });
     await malware.definitions.changeUpdaterState({ lastGood });
     const { manifest } = await start();
     expect(manifest).toMatchObject({ testOnly: true, files: lastGood.files });
-    expect(manifest.version > lastGood.version).toBe(true);
     expect((await start()).manifest).toEqual(manifest);
   });
 

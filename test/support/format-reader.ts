@@ -31,6 +31,7 @@ export async function readWith(format, content: Buffer | string) {
       result.bytesOut += whole.length;
       (isStructure ? result.structure : result.parts)[name] = whole;
     },
+    alsoNamed() {},
     unchecked: (reason) => result.gaps.push(reason),
     trait: (name) => result.traits.push(name),
   };
@@ -38,6 +39,7 @@ export async function readWith(format, content: Buffer | string) {
     write(piece) {
       result.text += piece;
     },
+    search() {},
     gap: parts.unchecked,
   };
   try {

@@ -31,7 +31,12 @@ async function textOf({ parts }: Tree): Promise<string> {
   for (const { role, identity, file, children } of parts) {
     if (role !== 'part' || !identity?.hasText) continue;
     const members = children.flatMap(({ name, file }) => (name ? [{ name, ...file }] : []));
-    const text = { write: (piece: string) => void pieces.push(piece), async recognise() {}, gap() {} };
+    const text = {
+      write: (piece: string) => void pieces.push(piece),
+      async recognise() {},
+      search() {},
+      gap() {},
+    };
     // What a reader fails to read counts as missed.
     await formatAt(identity.format)
       .readText?.(openFile({ ...file, members }), text)

@@ -32,6 +32,7 @@ const RESULTS: [words: RegExp, check: Check][] = [
     /\bthe traits `\w+` and `\w+`/i,
     (outcome, words) => quotedIn(words).every((name) => hasTrait(outcome, name)),
   ],
+  [/\bprogram seen\b/, (outcome) => hasTrait(outcome, 'executable')],
   [/\bhas a trait\b/, ({ traits }) => traits.length > 0],
   [/\bcard\b.* is found/, (outcome) => hasFinding(outcome, 'CREDIT_DEBIT_NUMBER')],
   [/\baddress\b.* is found/, (outcome) => hasFinding(outcome, 'EMAIL')],

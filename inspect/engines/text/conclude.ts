@@ -96,7 +96,11 @@ async function judgeToxicity(engine: TextEngine, text: ReadText, bought: Refinem
   const { sources, reading, judged, coverage } = text;
   const boughtPassages = bought.reach.toxicity?.passages ?? [];
   const passages = passagesForModel(reading, boughtPassages);
-  const scale = { characters: reading.characters, threshold: builtinThreshold(engine) };
+  const scale = {
+    characters: reading.characters,
+    threshold: builtinThreshold(engine),
+    stopAt: coverage.stopAt,
+  };
   const answer = engine.settings.model
     ? await scoreWithModel(engine.transformer, passages, scale, context)
     : undefined;

@@ -1,7 +1,7 @@
 import type { TextAnalysis } from '../../../core/report/analysis';
 import type { ContentSettings } from '../../../core/wiring/content-settings';
 import { Failure } from '../../failure';
-import type { JobInput, OcrRequest } from '../../sandbox/protocol';
+import type { Identity, JobInput, OcrRequest } from '../../sandbox/protocol';
 import { JobTimeout, type Sandbox, type TimeLimit } from '../../sandbox/sandbox';
 import { type ContentContext, Coverage, isPhoto, type Source } from '../coverage';
 import { concludeText, passagesWanted, type TextEngine, type TextSource, textToJudge } from './conclude';
@@ -10,6 +10,8 @@ import type { LanguageCount, PiiCount, TextReading } from './types';
 
 /** Judging looks at a fixed number of passages, so it is done even when the time for reading has run out. */
 const JUDGING_SECONDS = 15;
+
+const isWritten = (identity: Identity): boolean => !isPhoto(identity) && !identity.isBinaryData;
 
 /** Drawing a PDF's pages for OCR can end the sandbox, which must not cost the text that is typed on them. */
 async function readText(sandbox: Sandbox, request: JobInput<'readText'>, limit: TimeLimit, source: Source) {
@@ -49,9 +51,9 @@ async function readAll(
       readText(sandbox, { ...request, ...place, ocr }, limit, source),
     );
     if (ocr.pagesLeft) ocr.pagesLeft -= read?.pagesRecognised ?? 0;
-    // A document without words has been read all the same. A photo without words has no text.
-    const isWordless = isPhoto(source.identity) || read?.failure;
-    if (!read || (read.characters === 0 && isWordless)) continue;
+    // A document without words has been read all the same. A photo or binary data without words has no text.
+    const isWordless = !isWritten(source.identity) || read?.failure;
+    if (!read || (read.characters + read.pii.counts.length === 0 && isWordless)) continue;
     sources.push({ ...source, passageCount: read.passageCount });
     for (const total of ['characters', 'words', 'passageCount'] as const) totals[total] += read[total];
     counts.push(...read.pii.counts);

@@ -1,5 +1,6 @@
 import type { eld } from 'eld';
 import { fastModel } from './toxicity';
+import { MODEL_LANGUAGES } from './transformer/source';
 import { wordsOf } from './words';
 
 /** Frequent in English, and hardly words of another language. */
@@ -67,6 +68,12 @@ function isEnglishAbuse(text: string): boolean {
   return rude >= 2 && rude >= words.size / 4;
 }
 
+/** The detector is unsure between neighbours such as Russian and Bulgarian. Of a script that it lacks, such as Khmer, it has no guess. */
+function likeliestKnown(sample: string): string {
+  const scores = detect(sample.replace(/\p{Script=Latin}+/gu, '')).getScores();
+  return Object.keys(scores).find((language) => MODEL_LANGUAGES.has(language)) ?? UNDETERMINED;
+}
+
 /** The ISO 639-1 code of a passage's language. Undefined if it is too short to tell, or has no sentences. */
 export function tellLanguage(text: string): string | undefined {
   if (isPlainlyEnglish(text)) return 'en';
@@ -80,8 +87,7 @@ export function tellLanguage(text: string): string | undefined {
   const isProse = lettersIn(plain.join('')) >= MIN_PLAIN_SHARE * lettersIn(prose);
   if (!isProse || lettersIn(sample) < MIN_LETTERS) return undefined;
   const result = detect(sample);
-  // The detector lacks Khmer, say, which is plainly not English.
-  if (!result.isReliable()) return isOtherScript(sample) ? UNDETERMINED : undefined;
+  if (!result.isReliable()) return isOtherScript(sample) ? likeliestKnown(sample) : undefined;
   if (result.language === 'en') return 'en';
   if (LOOKALIKES.has(result.language) && lettersIn(sample) < MIN_SURE_LETTERS) return undefined;
   const scores = result.getScores();

@@ -1,10 +1,12 @@
 // Has the transformer judge the passages that the fast pass kept.
+
 import type { StoredGap } from '../../../core/report/gaps';
 import { Failure, outOfTime } from '../../failure';
 import type { CallContext } from '../paid-call';
 import { roundScore } from '../scores';
 import { isForeign } from './passages';
-import type { Transformer } from './transformer/protocol';
+import { FOREIGN_PASSAGES, SAMPLE_PASSAGES } from './shortlist';
+import type { ModelScore, Transformer } from './transformer/protocol';
 import { MODEL_LANGUAGES } from './transformer/source';
 import type { Passage, PassageScore, TextReading } from './types';
 
@@ -12,7 +14,8 @@ import type { Passage, PassageScore, TextReading } from './types';
 const WHOLE_PASSAGES = 32;
 const WORST_PASSAGES = 12;
 const SPREAD_PASSAGES = 12;
-const FOREIGN_PASSAGES = 48;
+/** More than the model reads in one call. */
+const PASSAGES_PER_CALL = 100;
 
 /** In log-odds. Each keeps the precision that docs/accuracy.md reports. */
 const LEAST_EVIDENCE = { english: 0.5, other: 0.25 };
@@ -27,16 +30,22 @@ const evidenceNeeded = (characters: number, least: number): number =>
   Math.min(MAX_EVIDENCE, least + 1.15 * Math.max(0, Math.log(characters / MESSAGE_CHARACTERS)));
 
 /** Of those that Comprehend has not judged: the fast pass's worst, those that it cannot read, and an even spread. */
-export function passagesForModel({ ranked, passageCount }: TextReading, bought: Passage[]): Passage[] {
+export function passagesForModel(
+  { ranked, passageCount, languages }: TextReading,
+  bought: Passage[],
+): Passage[] {
   // A message that is too short to tell may be in any language, and Comprehend knows only English.
   const judged = new Set(
     bought.flatMap(({ index, language }) => (language || passageCount > 1 ? index : [])),
   );
   const left = (passages: Passage[]) => passages.filter(({ index }) => !judged.has(index));
   const isShort = passageCount - judged.size <= WHOLE_PASSAGES;
+  // A text that is too long has its gap either way, so a sample of it will do.
+  const isTooLong =
+    languages.filter(isForeign).reduce((sum, { passages }) => sum + passages, 0) > FOREIGN_PASSAGES;
   const chosen = [
     ...left(ranked.toxicity.filter(({ hasEnglish }) => hasEnglish)).slice(0, WORST_PASSAGES),
-    ...ranked.foreign.slice(0, FOREIGN_PASSAGES),
+    ...ranked.foreign.slice(0, isTooLong ? SAMPLE_PASSAGES : undefined),
     ...left(ranked.sentiment).slice(0, isShort ? WHOLE_PASSAGES : SPREAD_PASSAGES),
   ];
   return [...new Map(chosen.map((passage) => [passage.index, passage])).values()];
@@ -49,11 +58,11 @@ function outageOf(error: Error, { deadline, telemetry }: CallContext): Failure {
   return new Failure('engine_unavailable', 'The text model did not answer.', cause);
 }
 
-/** A score for each passage that the model's budget reached, or why it did not answer. */
+/** A score for each passage that the model reached in time, or why it did not answer. */
 export async function scoreWithModel(
   transformer: Transformer | undefined,
   passages: Passage[],
-  { characters, threshold }: { characters: number; threshold: number },
+  { characters, threshold, stopAt }: { characters: number; threshold: number; stopAt: number },
   context: CallContext,
 ): Promise<PassageScore[] | Failure> {
   if (passages.length === 0) return [];
@@ -62,11 +71,18 @@ export async function scoreWithModel(
     text: passage.lead + passage.text,
     isEnglish: passage.hasEnglish,
   }));
-  const reply = await transformer({ passages: request }, context.deadline).catch((error: Error) =>
-    outageOf(error, context),
-  );
-  if (reply instanceof Failure) return reply;
-  return reply.passages.map(({ logOdds, labels }, at) => {
+  const scores: ModelScore[] = [];
+  // Each call ends at the model's budget, so that no call is long.
+  do {
+    const rest = request.slice(scores.length, scores.length + PASSAGES_PER_CALL);
+    const reply = await transformer({ passages: rest }, context.deadline).catch((error: Error) =>
+      outageOf(error, context),
+    );
+    if (reply instanceof Failure) return reply;
+    if (reply.passages.length === 0) break;
+    scores.push(...reply.passages);
+  } while (scores.length < request.length && Date.now() < stopAt);
+  return scores.map(({ logOdds, labels }, at) => {
     const { index, source, language } = passages[at] as Passage;
     const least = isForeign({ language }) ? LEAST_EVIDENCE.other : LEAST_EVIDENCE.english;
     const score = roundScore(1 / (1 + Math.exp(evidenceNeeded(characters, least) - logOdds)));

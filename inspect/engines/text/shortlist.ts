@@ -5,6 +5,8 @@ import type { Entity, Passage, TextReading } from './types';
 /** How many passages the lexicon and the sentiment library read. */
 export const SAMPLE_PASSAGES = 48;
 
+/** Only the model reads other languages than English. This is 700 KB: a hundred dense pages in two bytes a letter. */
+export const FOREIGN_PASSAGES = 800;
 /** Spare ones, because merging with Comprehend's entities removes some. */
 const ENTITIES_KEPT = 10 * LIMITS.listEntries;
 
@@ -53,7 +55,7 @@ export class Shortlists {
         size,
         (passage) => (passage.hasEnglish ? passage.toxicity : LAST) + spread(passage) / 1000,
       ),
-      foreign: new Shortlist(SAMPLE_PASSAGES, (passage) => (isForeign(passage) ? spread(passage) : NEVER)),
+      foreign: new Shortlist(FOREIGN_PASSAGES, (passage) => (isForeign(passage) ? spread(passage) : NEVER)),
       // Only Comprehend reads this one.
       pii: new Shortlist(Math.max(1, passagesWanted), (passage) => passage.entities.length + spread(passage)),
       sentiment: new Shortlist(size, spread),

@@ -9,6 +9,7 @@ import { countCodePoints, isForeign, leadFrom, MAX_PASSAGE_UNITS, passageEnd } f
 import { findPii } from './pii';
 import { builtinSentiment } from './sentiment';
 import { Shortlists } from './shortlist';
+import { SideSearch } from './side-search';
 import { fastModel, judgeToxicity } from './toxicity';
 import { ToxicityWindow } from './toxicity-model';
 import type { Entity, Passage, TextJudgement, TextReading, TextToJudge } from './types';
@@ -43,6 +44,7 @@ export class TextPass {
   private readonly window = new ToxicityWindow(fastModel);
   private readonly languages = new LanguageTally();
   private readonly kept: Shortlists;
+  readonly side = new SideSearch();
 
   constructor(private readonly place: { source: number; firstPassage: number; passagesWanted: number }) {
     this.kept = new Shortlists(place.passagesWanted);
@@ -59,6 +61,7 @@ export class TextPass {
 
   end(): TextReading {
     this.readBlock(this.pending, this.pending.length);
+    for (const type of this.side.end()) this.count(type);
     const counts = [...this.piiCounts].map(([type, count]) => ({ source: this.place.source, type, count }));
     return {
       characters: this.characters,
@@ -68,6 +71,10 @@ export class TextPass {
       languages: this.languages.counts(),
       ranked: this.kept.ranked(),
     };
+  }
+
+  private count(type: string): void {
+    this.piiCounts.set(type, (this.piiCounts.get(type) ?? 0) + 1);
   }
 
   /** Reads the passages of `block` that begin before `stop`. */
@@ -80,7 +87,8 @@ export class TextPass {
       let [at, offset] = [this.start, this.characters];
       for (let match = matches[next]; match && match.start < end; match = matches[++next]) {
         this.entityEnd = match.end;
-        this.piiCounts.set(match.type, (this.piiCounts.get(match.type) ?? 0) + 1);
+        this.count(match.type);
+        this.side.noteInText(block, match);
         // Other secrets are only counted: they take no place in a list, and are no reason to send a passage to AWS.
         if (!isPersonalData(match.type)) continue;
         offset += countCodePoints(block, at, match.start);

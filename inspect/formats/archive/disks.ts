@@ -1,12 +1,17 @@
 // Disk images whose magic stands past their start or at their end, so that they can start as any other file.
 
+import { readRange } from '../byte-ranges';
+import type { PartFile } from '../format';
+import { type ArchiveFormat, DYNAMIC_VHD } from './magic';
+
 const SECTOR = 512;
 const ISO_DESCRIPTORS = Array.from({ length: 8 }, (_, index) => 32_769 + 2048 * index);
 const PARTITION_ENTRIES = [446, 462, 478, 494];
 
 type Test = (head: Buffer, sizeBytes: number) => boolean;
 
-const hasAt = (at: number, pattern: RegExp) => (head: Buffer) => pattern.test(head.toString('hex', at, at + 64));
+const hasAt = (at: number, pattern: RegExp) => (head: Buffer) =>
+  pattern.test(head.toString('hex', at, at + 64));
 const hasDescriptor = (pattern: RegExp) => (head: Buffer) =>
   ISO_DESCRIPTORS.some((at) => pattern.test(head.toString('latin1', at, at + 6)));
 
@@ -43,10 +48,13 @@ export const isDiskType = (declaredType = ''): boolean => declaredType.startsWit
 /** The one that its footer names, and the one that its first sectors do. */
 export function recogniseDisks({ path, head, sizeBytes }: PartFile): ArchiveFormat[] {
   if (sizeBytes <= SECTOR) return [];
-  const footer = head.length === sizeBytes ? head.subarray(-SECTOR) : readRange(path, sizeBytes - SECTOR, SECTOR);
+  const footer =
+    head.length === sizeBytes ? head.subarray(-SECTOR) : readRange(path, sizeBytes - SECTOR, SECTOR);
   const found = [
     FOOTERS.find(([, pattern]) => hasAt(0, pattern)(footer)),
     VOLUMES.find(([, test]) => test(head, sizeBytes)),
   ];
-  return found.flatMap((row) => (row ? { name: row[0], layout: 'members', isTentative: !/^(iso|udf|vhd)$/.test(row[0]) } : []));
+  return found.flatMap((row) =>
+    row ? { name: row[0], layout: 'members', isTentative: !/^(iso|udf|vhd)$/.test(row[0]) } : [],
+  );
 }

@@ -1,3 +1,5 @@
+import { ByteReader } from '../byte-reader';
+
 const [HAS_CHECKSUM, HAS_EXTRA, HAS_NAME, HAS_COMMENT] = [2, 4, 8, 16];
 
 /** RFC 1952, section 2.3. Undefined if the bytes hold no whole header. */

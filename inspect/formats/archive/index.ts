@@ -1,10 +1,15 @@
 // clamd answers OK for many archives that it cannot open, so 7-Zip and unrar open them all.
+
 import { readFileSync } from 'node:fs';
 import { type Gunzip, gunzipSync } from 'node:zlib';
 import { MB } from '../../../core/contract/limits';
+import { Failure } from '../../failure';
 import { findTool } from '../../sandbox/native-tools';
 import { addTrailingData } from '../byte-ranges';
 import type { Format, PartFile, PartWriter } from '../format';
+import { magicOf } from '../sniff';
+import { diskType, recogniseDisks } from './disks';
+import { readGzipHeader } from './gzip-header';
 import { type ArchiveFormat, recogniseArchive } from './magic';
 import { openWithSevenZip } from './seven-zip';
 import type { Opened } from './tool-output';
@@ -55,7 +60,9 @@ async function open(file: PartFile, format: ArchiveFormat, parts: PartWriter): P
 async function formatOf(file: PartFile): Promise<ArchiveFormat | undefined> {
   const disks = recogniseDisks(file);
   const declared = disks.find(({ name }) => file.declaredType === diskType(name));
-  return declared ?? recogniseArchive(file.head) ?? (disks[0] && (await magicOf(file.head)) ? undefined : disks[0]);
+  return (
+    declared ?? recogniseArchive(file.head) ?? (disks[0] && (await magicOf(file.head)) ? undefined : disks[0])
+  );
 }
 
 export const archive: Format = {
@@ -75,9 +82,9 @@ export const archive: Format = {
 
   async unpack(file, parts) {
     const format = (await formatOf(file)) as ArchiveFormat;
-    const name = format.name === 'gzip' ? readGzipHeader(file.head)?.name : undefined;
-    const add: PartWriter['add'] = (_none, bytes) => parts.add(undefined, bytes, { otherNames: name ? [name] : [] });
-    const { gap, tailOffset } = await open(file, format, name ? { ...parts, add } : parts);
+    const { gap, tailOffset } = await open(file, format, parts);
+    const storedName = format.name === 'gzip' && readGzipHeader(file.head)?.name;
+    if (storedName) parts.alsoNamed(undefined, [storedName]);
     if (tailOffset) await addTrailingData(file.path, tailOffset, parts);
     if (gap && format.isTentative) throw new Failure(gap, 'The container could not be opened in full.');
     if (gap) parts.gap(gap);

@@ -17,21 +17,24 @@ const starts = (...patterns: string[]): RegExp => new RegExp(`^(${patterns.join(
 /** Every tar header holds the sum of its own bytes. */
 export function hasTarChecksum(header: Buffer): boolean {
   const stated = /^ *([0-7]{3,7})[\0 ]/.exec(header.toString('latin1', 148, 156))?.[1];
-  const sum = () => header.subarray(0, 512).reduce((total, byte, at) => total + (at >= 148 && at < 156 ? 32 : byte), 0);
+  const sum = () =>
+    header.subarray(0, 512).reduce((total, byte, at) => total + (at >= 148 && at < 156 ? 32 : byte), 0);
   return stated !== undefined && sum() === Number.parseInt(stated, 8);
 }
 
 /** The oldest tar has no magic. */
 const isTar = (head: Buffer): boolean =>
   head.length >= 512 &&
-  (/^ustar(\0| {2}\0)/.test(head.toString('latin1', 257, 265)) || (hasTarChecksum(head) && head.subarray(0, 100).includes(0)));
+  (/^ustar(\0| {2}\0)/.test(head.toString('latin1', 257, 265)) ||
+    (hasTarChecksum(head) && head.subarray(0, 100).includes(0)));
 
 /** A fixed one is a bare disk, which is opened as such, and this footer. */
 export const DYNAMIC_VHD = `${hex('conectix')}0000.{100}0000000[34]`;
 
 /** A jump, the size of a sector and of a cluster, some reserved sectors, one or two tables, and the kind of medium. */
 const isFat = (head: Buffer): boolean =>
-  head.length > 4096 && /^e[9b].{20}00(0[248]|10)(0[1248]|[1248]0)(?!0000).{4}0[12].{8}f[089a-f]/.test(head.toString('hex', 0, 22));
+  head.length > 4096 &&
+  /^e[9b].{20}00(0[248]|10)(0[1248]|[1248]0)(?!0000).{4}0[12].{8}f[089a-f]/.test(head.toString('hex', 0, 22));
 
 /** No magic either: plausible coder settings, a usual dictionary size, a size or "unknown", and a zero. */
 const LZMA = starts(

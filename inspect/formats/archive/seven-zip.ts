@@ -14,7 +14,7 @@ import {
 } from './tool-output';
 import { hasUnlistedEntry } from './unlisted-entries';
 import { isUnsafePath, Links } from './unsafe-paths';
-import { reportUnsafeNames } from './zip-names';
+import { checkZipHeaders } from './zip-headers';
 
 // A password stops 7-Zip from asking for one. -spd keeps it from reading the path as a pattern.
 const ALWAYS = ['-pscangate', '-spd', '-bd', '-sccUTF-8'];
@@ -106,7 +106,7 @@ export async function openWithSevenZip(
   const hasTail = statedNumber(messages, 'Tail Size') > 0;
   const tailOffset = hasTail ? origin + statedNumber(messages, 'Physical Size') : undefined;
   if (format.name === 'zip')
-    reportUnsafeNames({ path, origin, end: tailOffset ?? sizeBytes }, entries, parts);
+    await checkZipHeaders({ path, origin, end: tailOffset ?? sizeBytes }, entries, parts);
   if (locked.length > 0) return { tailOffset };
   if (format.layout === 'stream' && DATA_AFTER_STREAM.test(messages)) {
     const end = await findStreamEnd(path);

@@ -1,6 +1,7 @@
 import { needsPassword } from '../../failure';
 import { addTrailingData } from '../byte-ranges';
 import type { FileType, Format, PartFile, PartWriter, TextWriter, TraitWriter } from '../format';
+import { searchStrings } from '../strings';
 import { type CompoundFile, isCompoundFile, type Storage, withCompoundFile } from './compound-file';
 import { addStreams } from './embedded';
 import { hasLockedBlock, isLocked } from './locks';
@@ -15,6 +16,9 @@ export interface CompoundReader {
   findTraits?(root: Storage, traits: TraitWriter): void;
   readText?(root: Storage, text: TextWriter): void | Promise<void>;
 }
+
+/** [MS-OLEPS]: the title, the author, the comments and custom properties. */
+const PROPERTY_STREAM = /^.(Document)?SummaryInformation$/i;
 
 /** Does what all compound files share: locks, damage, streams that nothing lists, and data after the end. */
 export function compoundFormat({
@@ -64,6 +68,8 @@ export function compoundFormat({
       withCompoundFile(file, async (compound) => {
         if (await hasLock(file, compound)) throw needsPassword();
         if (compound.isDamaged || isAmbiguous(compound.root)) text.gap('unreadable');
+        for (const stream of compound.root.streams)
+          if (PROPERTY_STREAM.test(stream.name)) await searchStrings(stream.chunks(), text);
         await readText?.(compound.root, text);
       }),
   };

@@ -1,19 +1,19 @@
 // [MS-DOC] 2.4.6.2: character formatting lies in pages of the main stream, which a table lists.
 const PAGE_BYTES = 512;
-const IS_DELETED = 0x0800;
+const [IS_DELETED, IS_HIDDEN] = [0x0800, 0x083c];
 /** By the top three bits of a property's code. The length of a zero stands before the value. */
 const VALUE_BYTES = [1, 1, 2, 4, 2, 2, 0, 3];
 
 function isDeletion(properties: Buffer): boolean {
   for (let at = 0; at + 3 <= properties.length; ) {
     const [code, first] = [properties.readUInt16LE(at), properties.readUInt8(at + 2)];
-    if (code === IS_DELETED) return (first & 1) === 1;
+    if ((code === IS_DELETED || code === IS_HIDDEN) && first & 1) return true;
     at += 2 + (VALUE_BYTES[code >> 13] || 1 + first);
   }
   return false;
 }
 
-/** Marks with 1 the bytes of tracked deletions, which would otherwise run into the words that replace them. */
+/** Marks with 1 the bytes of hidden text and tracked deletions, which would otherwise run into the words that replace them. */
 export function markDeletions(document: Buffer, pageTable: Buffer): Uint8Array | undefined {
   let marks: Uint8Array | undefined;
   let markedTo = 0;

@@ -59,10 +59,9 @@ export function writeCharacters(runs: Iterable<Run>, out: TextWriter): void {
   let instructionDepth = Infinity;
   let isInDeletion = false;
   const write = (text: string) =>
-    isInDeletion || depth >= instructionDepth ? writer.aside(text) : writer.text(text);
+    depth >= instructionDepth ? writer.aside(text) : isInDeletion ? writer.hidden(text) : writer.text(text);
   try {
     for (const { text, isDeleted } of runs) {
-      if (isDeleted !== isInDeletion) writer.aside('\n');
       isInDeletion = isDeleted;
       for (const [token] of text.matchAll(/[^ -\uffff]|[ -\uffff]+/g)) {
         if (token === FIELD_START) instructionDepth = Math.min(instructionDepth, ++depth);

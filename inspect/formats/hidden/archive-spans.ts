@@ -1,5 +1,14 @@
 // Where archives lie in other data. Their magic numbers also occur by chance, and in programs that read them.
 
+import { createReadStream } from 'node:fs';
+import { crc32, createInflateRaw } from 'node:zlib';
+import { KB } from '../../../core/contract/limits';
+import { UNPACK_LIMITS } from '../../limits';
+import { readGzipHeader } from '../archive/gzip-header';
+import { hasTarChecksum } from '../archive/magic';
+import { findRarEnd } from '../archive/rar-end';
+import type { Carrier, Span } from './carrier';
+
 const ZIP = { entry: 0x04034b50, listedEntry: 0x02014b50, wideEnd: 0x06064b50, wideEndBytes: 76 };
 const SEVEN_ZIP_INDEX_KINDS = [0x01, 0x17];
 const TAR_BLOCK = 512;
@@ -56,7 +65,10 @@ export function rarAt(carrier: Carrier, start: number): Span | undefined {
 export async function gzipAt(carrier: Carrier, start: number): Promise<Span | undefined> {
   const header = readGzipHeader(carrier.read(start, 4 * KB));
   if (!header) return undefined;
-  const [source, inflate] = [createReadStream(carrier.path, { start: start + header.length }), createInflateRaw()];
+  const [source, inflate] = [
+    createReadStream(carrier.path, { start: start + header.length }),
+    createInflateRaw(),
+  ];
   let unpackedBytes = 0;
   try {
     for await (const chunk of source.pipe(inflate)) {
@@ -75,7 +87,11 @@ export async function gzipAt(carrier: Carrier, start: number): Promise<Span | un
 
 export function tarAt(carrier: Carrier, start: number): Span | undefined {
   let end = start;
-  for (let header = carrier.read(end, TAR_BLOCK); hasTarChecksum(header); header = carrier.read(end, TAR_BLOCK)) {
+  for (
+    let header = carrier.read(end, TAR_BLOCK);
+    hasTarChecksum(header);
+    header = carrier.read(end, TAR_BLOCK)
+  ) {
     const sizeBytes = Math.abs(Number.parseInt(header.toString('latin1', 124, 136), 8)) || 0;
     end += TAR_BLOCK * (1 + Math.ceil(sizeBytes / TAR_BLOCK));
   }

@@ -1,3 +1,9 @@
+import { closeSync, openSync, readSync } from 'node:fs';
+import { KB } from '../../../core/contract/limits';
+import { includesAny } from '../byte-ranges';
+import type { PartFile } from '../format';
+
+export const ENCODINGS = ['base64', 'hex', 'uuencode'] as const;
 
 export interface Span {
   start: number;
@@ -8,6 +14,8 @@ export interface Span {
   /** What its reader needs before it. */
   prefix?: string;
   declaredType?: string;
+  encoding?: (typeof ENCODINGS)[number];
+  name?: string;
 }
 
 const NOT_TEXT = /[^\t\n\f\r -\xff]/;
@@ -16,11 +24,19 @@ const NOT_TEXT = /[^\t\n\f\r -\xff]/;
 export class Carrier {
   private readonly answers = new Map<string, boolean>();
 
-  constructor(
+  private constructor(
     readonly path: string,
     readonly sizeBytes: number,
     private readonly descriptor: number,
   ) {}
+
+  static async open<Result>(
+    { path, sizeBytes }: Pick<PartFile, 'path' | 'sizeBytes'>,
+    use: (carrier: Carrier) => Promise<Result>,
+  ): Promise<Result> {
+    const descriptor = openSync(path, 'r');
+    return use(new Carrier(path, sizeBytes, descriptor)).finally(() => closeSync(descriptor));
+  }
 
   /** Zeros stand in for whatever lies outside the file. */
   read(position: number, length: number): Buffer {

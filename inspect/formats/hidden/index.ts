@@ -1,12 +1,33 @@
 // Finds the files that lie inside a file which starts as something else.
 
+import { streamRange } from '../byte-ranges';
+import type { PartFile } from '../format';
+import { Carrier, type Span } from './carrier';
+import { decodeRun, ENCODED_STARTS } from './encoded-runs';
+import { type Magic, MagicFinder } from './find-magics';
+import { BINARY_STARTS, TEXTUAL_STARTS } from './starts';
+
 export type WholeSpan = Span & { end: number };
 
+/** A `text` can hold encoded files. No program shows `media` as text, so a page or a script in those is in hiding. */
+const STARTS = {
+  data: BINARY_STARTS,
+  text: [...BINARY_STARTS, ...ENCODED_STARTS],
+  media: [...BINARY_STARTS, ...TEXTUAL_STARTS],
+};
+const finders = new Map<string, MagicFinder>();
+
 export interface Search {
-  /** Whether to look for files that are made of words too. */
-  findsTextual: boolean;
+  within: keyof typeof STARTS;
   /** The kinds that the carrier's own reader accounts for. */
   claimed: readonly string[];
+}
+
+function finderFor({ within, claimed }: Search): MagicFinder {
+  const key = [within, ...claimed].join();
+  if (!finders.has(key))
+    finders.set(key, new MagicFinder(STARTS[within].filter(({ kind }) => !claimed.includes(kind))));
+  return finders.get(key) as MagicFinder;
 }
 
 /** A span that lies within another is reached by opening that. */
@@ -18,7 +39,7 @@ function outermost(spans: WholeSpan[]): WholeSpan[] {
 }
 
 /** The spans of the files at these magic numbers, which are in order. */
-async function spansAt(carrier: Carrier, magics: [FileStart, number][]): Promise<WholeSpan[]> {
+async function spansAt(carrier: Carrier, magics: Magic[]): Promise<WholeSpan[]> {
   const spans: WholeSpan[] = [];
   const last = new Map<string, { span: WholeSpan; hasEnd: boolean }>();
   for (const [{ kind, spanAt }, at] of magics) {
@@ -30,13 +51,13 @@ async function spansAt(carrier: Carrier, magics: [FileStart, number][]): Promise
     if (previous && !previous.hasEnd) previous.span.end = span.start;
     last.set(kind, { span, hasEnd: found.end !== undefined });
     // What starts the carrier would be the carrier again, at every level.
-    if (span.start > 0 || span.prefix) spans.push(span);
+    if (span.start > 0 || span.prefix || span.encoding) spans.push(span);
   }
   return outermost(spans);
 }
 
 /** Both lists are in order. */
-function outside(spans: WholeSpan[], magics: [FileStart, number][]): [FileStart, number][] {
+function outside(spans: WholeSpan[], magics: Magic[]): Magic[] {
   let next = 0;
   return magics.filter(([, at]) => {
     while (at >= (spans[next]?.end ?? Infinity)) next++;
@@ -45,20 +66,32 @@ function outside(spans: WholeSpan[], magics: [FileStart, number][]): [FileStart,
 }
 
 export async function findHiddenFiles(
-  { path, sizeBytes }: Pick<PartFile, 'path' | 'sizeBytes'>,
-  { findsTextual, claimed }: Search,
+  file: Pick<PartFile, 'path' | 'sizeBytes'>,
+  search: Search,
 ): Promise<WholeSpan[]> {
-  const starts = FILE_STARTS.filter(({ kind, isTextual }) => (findsTextual || !isTextual) && !claimed.includes(kind));
-  const magics = findMagics({ path, sizeBytes }, new Set(starts));
+  const magics = finderFor(search).find(file);
   if (magics.length === 0) return [];
-  const descriptor = openSync(path, 'r');
-  try {
-    const carrier = new Carrier(path, sizeBytes, descriptor);
+  return Carrier.open(file, async (carrier) => {
     // A file whose ends are sure comes first, so that no guess runs on from inside it.
-    const sure = await spansAt(carrier, magics.filter(([{ isSure }]) => isSure));
-    const guesses = await spansAt(carrier, outside(sure, magics.filter(([{ isSure }]) => !isSure)));
+    const sure = await spansAt(
+      carrier,
+      magics.filter(([{ isSure }]) => isSure),
+    );
+    const guesses = await spansAt(
+      carrier,
+      outside(
+        sure,
+        magics.filter(([{ isSure }]) => !isSure),
+      ),
+    );
     return outermost([...sure, ...guesses]);
-  } finally {
-    closeSync(descriptor);
-  }
+  });
+}
+
+export async function* bytesOf(
+  carrier: Carrier,
+  { prefix = '', start, end, encoding }: WholeSpan,
+): AsyncIterable<Buffer> {
+  yield Buffer.from(prefix);
+  yield* encoding ? decodeRun(carrier, start, encoding) : streamRange(carrier.path, start, end);
 }

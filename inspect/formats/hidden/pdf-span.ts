@@ -1,3 +1,5 @@
+import { KB, MB } from '../../../core/contract/limits';
+import type { Carrier, Span } from './carrier';
 
 const END_MARK = '%%EOF';
 const FIRST_OBJECT = /^%PDF-[^\r\n]{0,64}?\s*(%[^\r\n]*[\r\n]\s*)*\d+\s+\d+\s+obj/;
@@ -13,7 +15,11 @@ function lastEndMark(carrier: Carrier, start: number): number {
 }
 
 /** It runs to the last end mark, so any PDFs between are read with it. */
-const spanFrom = (carrier: Carrier, start: number): Span => ({ start, end: lastEndMark(carrier, start), isGuess: true });
+const spanFrom = (carrier: Carrier, start: number): Span => ({
+  start,
+  end: lastEndMark(carrier, start),
+  isGuess: true,
+});
 
 /** Programs that read or write PDFs hold the header too, but no object after it. */
 export const pdfWithHeaderAt = (carrier: Carrier, start: number): Span | undefined =>

@@ -1,11 +1,17 @@
 // The files that are looked for inside others.
 
+import { KB } from '../../../core/contract/limits';
+import { INSTALLER_MAGICS } from '../closed-container';
+import { gzipAt, isZstdFrame, rarAt, sevenZipAt, tarAt, zipEndingAt } from './archive-spans';
+import type { Carrier, Span } from './carrier';
+import { pdfWithHeaderAt, pdfWithObjectAt } from './pdf-span';
+
 export interface FileStart {
   kind: string;
   /** Three bytes or more. */
   magic: string;
-  /** It is made of words, in any letter case, and so means nothing in a text, a database or a program. */
-  isTextual?: boolean;
+  /** The magic is in lower case, and stands for any. */
+  inAnyCase?: boolean;
   /** Its headers or checksums prove where it ends. */
   isSure?: boolean;
   /** Given where the magic stands. */
@@ -30,12 +36,19 @@ const withHeader =
 const textMatching =
   (pattern: RegExp): SpanAt =>
   (carrier, start) =>
-    pattern.test(carrier.text(start, 512)) ? { start, end: carrier.endOfText(start), isGuess: true } : undefined;
+    pattern.test(carrier.text(start, 512))
+      ? { start, end: carrier.endOfText(start), isGuess: true }
+      : undefined;
 
 const programWithHeaderAt: SpanAt = (carrier, at) => {
   const before = carrier.read(at - 4 * KB, 4 * KB + HEADER_BYTES);
-  for (let start = before.indexOf('MZ'); start >= 0 && start < 4 * KB; start = before.indexOf('MZ', start + 1))
-    if (start + before.readUInt32LE(start + 0x3c) === 4 * KB) return { start: at - 4 * KB + start, isGuess: true };
+  for (
+    let start = before.indexOf('MZ');
+    start >= 0 && start < 4 * KB;
+    start = before.indexOf('MZ', start + 1)
+  )
+    if (start + before.readUInt32LE(start + 0x3c) === 4 * KB)
+      return { start: at - 4 * KB + start, isGuess: true };
   return undefined;
 };
 
@@ -53,7 +66,7 @@ const WITH_HANDLER = /^<\w+[\s/][ -;=?-~\s]*(\bon[a-z]{3,}\s*=|javascript:|srcdo
 const page = (magic: string, pattern: RegExp): FileStart => ({
   kind: 'page',
   magic,
-  isTextual: true,
+  inAnyCase: true,
   spanAt: async (carrier, at) => {
     const span = await textMatching(pattern)(carrier, at);
     return span && { ...span, declaredType: 'text/html' };
@@ -62,8 +75,13 @@ const page = (magic: string, pattern: RegExp): FileStart => ({
 const mail = (magic: string): FileStart => ({
   kind: 'eml',
   magic,
-  isTextual: true,
-  spanAt: ({ sizeBytes }, start) => ({ start, end: sizeBytes, isGuess: true, declaredType: 'message/rfc822' }),
+  inAnyCase: true,
+  spanAt: ({ sizeBytes }, start) => ({
+    start,
+    end: sizeBytes,
+    isGuess: true,
+    declaredType: 'message/rfc822',
+  }),
 });
 const installer = (magic: string): FileStart => ({
   kind: 'installer',
@@ -71,37 +89,71 @@ const installer = (magic: string): FileStart => ({
   spanAt: (_carrier, start) => ({ start, end: start + HEADER_BYTES, isGuess: true }),
 });
 
-export const FILE_STARTS: FileStart[] = [
+export const BINARY_STARTS: FileStart[] = [
   { kind: 'zip', magic: 'PK\x05\x06', isSure: true, spanAt: zipEndingAt },
   { kind: '7z', magic: "7z\xbc\xaf'\x1c", isSure: true, spanAt: sevenZipAt },
   { kind: 'rar', magic: 'Rar!\x1a\x07', isSure: true, spanAt: rarAt },
   { kind: 'gzip', magic: '\x1f\x8b\x08', isSure: true, spanAt: gzipAt },
   { kind: 'tar', magic: 'ustar', spanAt: (carrier, at) => tarAt(carrier, at - 257) },
   // Its flags, and their checksum.
-  { kind: 'xz', magic: '\xfd7zXZ\0', spanAt: withHeader(0, /^.{12}00(00ff12d941|016922de36|04e6d6b446|0ae1fb0ca1)/) },
+  {
+    kind: 'xz',
+    magic: '\xfd7zXZ\0',
+    spanAt: withHeader(0, /^.{12}00(00ff12d941|016922de36|04e6d6b446|0ae1fb0ca1)/),
+  },
   { kind: 'bzip2', magic: '1AY&SY', spanAt: withHeader(4, /^425a683[1-9].{20}[08][0-7]/) },
   {
     kind: 'zstd',
     magic: '\x28\xb5\x2f\xfd',
     spanAt: (carrier, start) => (isZstdFrame(carrier.read(start, 20)) ? { start, isGuess: true } : undefined),
   },
-  { kind: 'cab', magic: 'MSCF\0\0\0\0', spanAt: withHeader(0, /^.{48}0301/, (header) => header.readUInt32LE(8)) },
+  {
+    kind: 'cab',
+    magic: 'MSCF\0\0\0\0',
+    spanAt: withHeader(0, /^.{48}0301/, (header) => header.readUInt32LE(8)),
+  },
   { kind: 'lzh', magic: '-lh5-', spanAt: withHeader(2, /^.{14}.{6}00.{6}00.{8}200[0-2]/) },
-  { kind: 'squashfs', magic: 'hsqs', spanAt: withHeader(0, /^.{56}04000000/, (header) => header.readUInt32LE(40)) },
+  {
+    kind: 'squashfs',
+    magic: 'hsqs',
+    spanAt: withHeader(0, /^.{56}04000000/, (header) => header.readUInt32LE(40)),
+  },
   { kind: 'iso', magic: 'CD001\x01', spanAt: isoAt },
-  { kind: 'nsis', magic: 'NullsoftInst', spanAt: withHeader(8, /^0.000000efbeadde/, (header) => header.readUInt32LE(24)) },
+  {
+    kind: 'nsis',
+    magic: 'NullsoftInst',
+    spanAt: withHeader(8, /^0.000000efbeadde/, (header) => header.readUInt32LE(24)),
+  },
   ...INSTALLER_MAGICS.map(installer),
   { kind: 'cfb', magic: '\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1', spanAt: withHeader(0, /^.{56}feff0[9c]000600/) },
   { kind: 'pdf', magic: '%PDF-', spanAt: pdfWithHeaderAt },
   { kind: 'pdf', magic: '0 obj', spanAt: pdfWithObjectAt },
   { kind: 'exe', magic: 'PE\0\0', spanAt: programWithHeaderAt },
-  { kind: 'elf', magic: '\x7fELF', spanAt: withHeader(0, /^.{8}0[12](0101.{18}0[1-3]00.{4}01000000|0201.{18}000[1-3].{4}00000001)/) },
-  { kind: 'macho', magic: '\xcf\xfa\xed\xfe', spanAt: withHeader(0, /^.{8}0[7c]000001.{8}0[268]000000..000000/) },
-  { kind: 'video', magic: 'ftyp', isTextual: true, spanAt: withHeader(4, /^000000[1-3][048c].{8}(69736f|6d7034|717420|336770|617663)/) },
-  { kind: 'rtf', magic: '{\\rtf', isTextual: true, spanAt: withHeader(0, /^.{10}31(5c|7b|20|0[ad])/) },
-  { kind: 'php', magic: '<?php', isTextual: true, spanAt: textMatching(/^<\?php\s/i) },
-  { kind: 'php', magic: '<?=', isTextual: true, spanAt: textMatching(SHORT_PHP) },
+  {
+    kind: 'elf',
+    magic: '\x7fELF',
+    spanAt: withHeader(0, /^.{8}0[12](0101.{18}0[1-3]00.{4}01000000|0201.{18}000[1-3].{4}00000001)/),
+  },
+  {
+    kind: 'macho',
+    magic: '\xcf\xfa\xed\xfe',
+    spanAt: withHeader(0, /^.{8}0[7c]000001.{8}0[268]000000..000000/),
+  },
+];
+
+/** These are made of words, which mean nothing in a text, a database or a program. */
+export const TEXTUAL_STARTS: FileStart[] = [
+  {
+    kind: 'video',
+    magic: 'ftyp',
+    spanAt: withHeader(4, /^000000[1-3][048c].{8}(69736f|6d7034|717420|336770|617663)/),
+  },
+  { kind: 'rtf', magic: '{\\rtf', spanAt: withHeader(0, /^.{10}31(5c|7b|20|0[ad])/) },
+  { kind: 'php', magic: '<?php', inAnyCase: true, spanAt: textMatching(/^<\?php\s/i) },
+  { kind: 'php', magic: '<?=', inAnyCase: true, spanAt: textMatching(SHORT_PHP) },
   ...['<html', '<script', '<!doctype html'].map((magic) => page(magic, /^<[!\w ]+?[\s/>][ -~\s]{4}/)),
-  ...['<svg', '<img', '<body', '<iframe', '<details', '<video', '<audio'].map((magic) => page(magic, WITH_HANDLER)),
+  ...['<svg', '<img', '<body', '<iframe', '<details', '<video', '<audio'].map((magic) =>
+    page(magic, WITH_HANDLER),
+  ),
   ...['mime-version:', 'content-type: multipart/'].map(mail),
 ];

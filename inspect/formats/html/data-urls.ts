@@ -12,7 +12,9 @@ const urlsInStyle = (style: string) =>
 function urlsInAttribute(name: string, value: string): string[] {
   if (name === 'style') return urlsInStyle(value);
   if (name === 'srcset') return value.match(IN_SOURCE_SET) ?? [];
-  return /^\s*data:/i.test(value) ? [value] : [];
+  // A browser drops tabs and line breaks within a URL, and control characters before it.
+  const url = value.replace(/[\t\n\r]|^[^!-~]+/g, '');
+  return /^data:/i.test(url) ? [url] : [];
 }
 
 /** RFC 2397. */

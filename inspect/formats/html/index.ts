@@ -22,5 +22,5 @@ export const html: Format = {
   },
   unpack: (file, parts) => unpackDataUrls(decodeFile(file), 'html', parts),
   findTraits: findPageTraits,
-  readText: (file, text) => readWebPage(decodeFile(file), 'html', text.write),
+  readText: (file, text) => readWebPage(decodeFile(file), 'html', text),
 };

@@ -1,28 +1,34 @@
-import { lineWriter, readMarkup } from '../text/markup';
+import { ParagraphWriter, type TextOutput } from '../paragraph-writer';
+import { readMarkup } from '../text/markup';
 
 /** These can start and end in the middle of a word. Every other element ends a line. */
-const INLINE = new Set(
-  'a abbr b bdi bdo big cite code del em font i ins kbd mark q s small span strike strong sub sup tspan tt u wbr'.split(
+export const INLINE = new Set(
+  'a abbr b bdi bdo big cite code del em font i ins kbd label mark nobr q s samp small span strike strong sub sup time tspan tt u var wbr'.split(
     ' ',
   ),
 );
 const TEXT_ATTRIBUTES = new Set(['alt', 'title', 'value', 'placeholder', 'content', 'aria-label', 'srcdoc']);
+const HIDING_STYLE = /display\s*:\s*none|font-size\s*:\s*0(?![.\d]*[1-9])/i;
 const MAX_WAITING_LINKS = 100;
 
-/** The text of HTML or SVG, with link targets, scripts and comments, where keys get left, but without style sheets. */
+/** The text of HTML or SVG, with link targets, scripts and comments, where keys get left. Style sheets and data are only searched. */
 export async function readWebPage(
   chunks: AsyncIterable<string> | Iterable<string>,
   dialect: 'html' | 'xml',
-  write: (text: string) => void,
+  out: TextOutput,
 ): Promise<void> {
-  const lines = lineWriter(write);
+  const lines = new ParagraphWriter(out);
   let element = '';
+  /** The inline element that hides its text. */
+  let hiding: string | undefined;
   // A link can start inside a word, so its target waits for the end of the line.
   const links: string[] = [];
   const endLine = () => {
-    lines.endLine();
-    for (const link of links.splice(0)) lines.line(link);
+    hiding = undefined;
+    lines.endParagraph();
+    for (const link of links.splice(0)) lines.paragraph(link);
   };
+
   await readMarkup(chunks, dialect, {
     open(name) {
       element = name;
@@ -30,20 +36,27 @@ export async function readWebPage(
     },
     close(name) {
       element = '';
+      if (name === hiding) hiding = undefined;
       if (!INLINE.has(name)) endLine();
     },
     attribute(name, value) {
       if (/^\s*data:/i.test(value)) return;
-      if (TEXT_ATTRIBUTES.has(name)) lines.line(value);
-      if (element === 'a' && name === 'href' && /^\s*\w+:/.test(value)) links.push(value);
+      if (INLINE.has(element) && (name === 'hidden' || (name === 'style' && HIDING_STYLE.test(value))))
+        hiding ??= element;
+      if (TEXT_ATTRIBUTES.has(name)) lines.aside(`\n${value}`);
+      else if (element === 'a' && name === 'href' && /^\s*\w+:/.test(value)) links.push(value);
+      else if (/^(data-|on|label$|action$)/.test(name) && !/^[\d\s.,-]{24,}$/.test(value))
+        out.search(`${value}\n`);
     },
     text(text) {
-      if (element === 'style') return;
+      if (element === 'style')
+        return void out.search(`${text.match(/"[^"]*"|'[^']*'/g)?.join('\n') ?? ''}\n`);
       // An address that links to itself is there once.
       if (element === 'a' && links.at(-1)?.replace(/^(mailto|tel):/i, '') === text.trim()) links.pop();
-      lines.text(text);
+      if (hiding) lines.hidden(text);
+      else lines.text(text);
     },
-    comment: lines.line,
+    comment: (text) => lines.aside(`\n${text}`),
   });
-  if (links.length > 0) endLine();
+  endLine();
 }

@@ -1,17 +1,23 @@
 // One MIME message: a mail, or a web page saved as MHTML. Its bodies and attachments are parts.
-import { createReadStream } from 'node:fs';
+
 import { pipeline } from 'node:stream';
 import type { MimeNode, SplitterChunk } from '@zone-eu/mailsplit';
 import { UNPACK_LIMITS } from '../../limits';
+import { streamRange } from '../byte-ranges';
 import type { Format, PartFile } from '../format';
-import { lineWriter } from '../text/markup';
+import { ParagraphWriter } from '../paragraph-writer';
+import { hasMatch } from '../text/quick-text';
+import { endsLinesInCr, headerOffset, startsWithHeader } from './header';
 
-const FIELD = /^([!-9;-~]+):/gm;
-const USUAL_FIELDS = ['to', 'subject', 'date', 'received', 'message-id'];
-const MIME_FIELDS = ['mime-version', 'content-type', 'content-transfer-encoding'];
-const KNOWN_ENCODING = /^(base64|quoted-printable|7bit|8bit|binary|)$/;
-
-/** Routing, signatures and ids, which no mail program shows. They are full of what looks like addresses. */
+/** A misspelt one of these is decoded by some programs and not by others. Any other name they pass over. */
+const UNCERTAIN_ENCODING = /^(?!(base64|quoted-printable)$).*(base|64|quot|print|zip)/;
+/** Of two that differ, some programs take the first and some the last. */
+const DECIDING_FIELDS = ['content-transfer-encoding', 'content-type'];
+/** A header behind a lone carriage return starts a line for some programs only. */
+const AFTER_LONE_CR = /\rcontent-(type|transfer-encoding|disposition)[ \t]*:/i;
+const STRAY_PART = /^(content-(type|transfer-encoding|disposition)\s*:|begin [0-7]{3} |[\w+/]{60,}\r?$)/im;
+const NAME_PARAMETER = /name\*?\s*=\s*(?:"([^"]*)|([^;\s]+))/gi;
+/** Routing, signatures and ids, which no mail program shows. They are only searched, and without what looks like addresses. */
 const HIDDEN_FIELD =
   /^(x-|arc-|content-|list-|received|return-path|delivered-to|dkim-|domainkey-|authentication-|message-id|in-reply-to|references|thread-|mime-version|autocrypt|feedback-id)/;
 
@@ -21,38 +27,66 @@ const NAMES: Record<string, string> = {
   'message/rfc822': 'message.eml',
 };
 
-/** Editors add a byte-order mark or blank lines, and Apple Mail a line with the length. */
-const headerOffset = (head: Buffer): number =>
-  /^(\xef\xbb\xbf)?(\d+ *\n)?[\r\n]*/.exec(head.toString('latin1', 0, 1024))?.[0].length ?? 0;
-
-/** A receipt or a log has lines with colons too, and must stay a text, of which every line is read. */
-function startsWithHeader({ head, declaredType }: PartFile): boolean {
-  const start = head.toString('latin1', headerOffset(head));
-  if (!/^[!-9;-~]{1,76}:/.test(start) || /^[<{"]/.test(start)) return false;
-  if (/^message\/rfc822/.test(declaredType ?? '')) return true;
-  const end = start.search(/\n\r?\n/);
-  const header = end < 0 ? start : start.slice(0, end);
-  const fields = new Set([...header.matchAll(FIELD)].map(([, name = '']) => name.toLowerCase()));
-  const count = (names: string[]) => names.filter((name) => fields.has(name)).length;
-  if (/^content-type:\s*multipart\//im.test(header) || count(MIME_FIELDS) >= 2) return true;
-  return end >= 0 && fields.has('from') && count(USUAL_FIELDS) + 2 * count(MIME_FIELDS) >= 2;
-}
-
 async function split({ path, head }: PartFile): Promise<AsyncIterable<SplitterChunk>> {
   const { Splitter } = await import('@zone-eu/mailsplit');
   const splitter = new Splitter({ ignoreEmbedded: true, maxChildNodes: UNPACK_LIMITS.members + 2 });
-  return pipeline(createReadStream(path, { start: headerOffset(head) }), splitter, () => {});
+  const isOldMac = endsLinesInCr(head);
+  async function* lines() {
+    for await (const chunk of streamRange(path, headerOffset(head)))
+      yield isOldMac ? Buffer.from(chunk.map((byte) => (byte === 0x0d ? 0x0a : byte))) : chunk;
+  }
+  return pipeline(lines, splitter, () => {});
 }
 
-const declaredType = ({ contentType, charset }: Pick<MimeNode, 'contentType' | 'charset'>) =>
-  `${contentType}${charset ? `; charset=${charset}` : ''}`.slice(0, 200);
+type Node = Pick<
+  MimeNode,
+  'contentType' | 'charset' | 'flowed' | 'delSp' | 'filename' | 'disposition' | 'headers'
+>;
+
+const declaredType = ({ contentType, charset, flowed, delSp }: Node) =>
+  [contentType, flowed && 'format=flowed', delSp && 'delsp=yes', charset && `charset=${charset}`]
+    .filter(Boolean)
+    .join('; ')
+    .slice(0, 200);
+
+const valuesOf = ({ headers }: Node, field: string): string[] =>
+  headers
+    ? headers.get(field).map((line) =>
+        line
+          .slice(line.indexOf(':') + 1)
+          .replace(/\s+/g, ' ')
+          .trim(),
+      )
+    : [];
+
+/** A text and a picture that are both called for hold the same bytes. Parts and encodings make others. */
+function hasTwoReadings(node: Node): boolean {
+  const decisive = (value: string) => (/multipart\/|base64|quoted/i.test(value) ? value.toLowerCase() : '');
+  const hasTwoBoundaries = valuesOf(node, 'content-type').some((value) =>
+    /boundary\s*=.*;\s*boundary\s*=/i.test(value),
+  );
+  return (
+    hasTwoBoundaries || DECIDING_FIELDS.some((field) => new Set(valuesOf(node, field).map(decisive)).size > 1)
+  );
+}
+
+async function namesOf(node: Node): Promise<string[]> {
+  const { default: libmime } = await import('libmime');
+  return [...valuesOf(node, 'content-type'), ...valuesOf(node, 'content-disposition')].flatMap((value) => {
+    const { name = [], filename = [] } = libmime.parseHeaderValue(value).params;
+    const repeated = [...value.matchAll(NAME_PARAMETER)].map(([, quoted, bare]) => quoted ?? bare ?? '');
+    return [name, filename, repeated].flat().map((each) => libmime.decodeWords(each));
+  });
+}
 
 /** What has a location is a saved web page. */
-const isBody = ({ filename, disposition, headers }: Pick<MimeNode, 'filename' | 'disposition' | 'headers'>) =>
+const isBody = ({ filename, disposition, headers }: Node) =>
   !filename && disposition !== 'attachment' && (headers === false || !headers.hasHeader('content-location'));
 
 export const mail: Format = {
-  identify: (file) => (startsWithHeader(file) ? { type: 'eml', mediaType: 'message/rfc822' } : undefined),
+  identify: async (file) =>
+    (await startsWithHeader(file)) ? { type: 'eml', mediaType: 'message/rfc822' } : undefined,
+  claims: ['pdf'],
 
   async unpack(file, parts) {
     const chunks = (await split(file))[Symbol.asyncIterator]();
@@ -61,51 +95,56 @@ export const mail: Format = {
       for (next = await chunks.next(); next.value?.type === 'body'; next = await chunks.next())
         yield next.value.value;
     }
-    let isDecoded = true;
-    const childless = new Set<unknown>();
+    let isDecoded = endsLinesInCr(file.head) || !(await hasMatch(file, AFTER_LONE_CR));
     try {
       while (!next.done) {
         const node = next.value;
-        if (node.type === 'node') childless.delete(node.parentNode);
-        if (node.type === 'node' && node.multipart) childless.add(node);
+        // Where a boundary is not the stated one, the parts stand between the parts.
+        if (node.type === 'data') isDecoded &&= !STRAY_PART.test(node.value.toString('latin1'));
+        if (node.type === 'node') isDecoded &&= !hasTwoReadings(node);
         if (node.type !== 'node' || node.multipart) next = await chunks.next();
         else {
-          const name = node.filename || NAMES[node.contentType || ''];
+          const name =
+            node.filename ||
+            (Object.hasOwn(NAMES, node.contentType || '') ? NAMES[node.contentType || ''] : 'attachment');
           // Mail programs go by the first word, as in "base64;".
           node.encoding =
             /[\w-]*/.exec(String(node.encoding || '').replaceAll('"', ''))?.[0].replace('-bit', 'bit') ?? '';
-          isDecoded &&= KNOWN_ENCODING.test(node.encoding);
+          isDecoded &&= !UNCERTAIN_ENCODING.test(node.encoding);
           const bytes = pipeline(body, node.getDecoder(), () => {});
-          await parts.add(typeof name === 'string' ? name : 'attachment', bytes, {
+          await parts.add(name, bytes, {
             declaredType: declaredType(node),
             origin: isBody(node) ? 'body' : undefined,
           });
+          parts.alsoNamed(name, await namesOf(node));
         }
       }
     } finally {
       await chunks.return?.();
     }
-    if (!isDecoded || childless.size > 0) throw new Error('The mail may hold parts that were not decoded.');
+    if (!isDecoded) throw new Error('The mail may hold parts that were not decoded.');
   },
 
   /** The headers that people see, and whatever stands between the parts. */
   async readText(file, text) {
     const { default: libmime } = await import('libmime');
-    const lines = lineWriter(text.write);
+    const lines = new ParagraphWriter(text);
     for await (const chunk of await split(file)) {
       if (chunk.type === 'data')
-        lines.line(
+        lines.paragraph(
           chunk.value
             .toString()
             .replace(/^--\S.*$/gm, '')
             .trim(),
         );
-      if (chunk.type !== 'node' || !chunk.root || !chunk.headers) continue;
+      if (chunk.type !== 'node' || !chunk.headers) continue;
       for (const { key, line } of chunk.headers.getList()) {
         const unfolded = Buffer.from(line, 'latin1')
           .toString()
           .replace(/\r?\n[ \t]+/g, ' ');
-        if (!HIDDEN_FIELD.test(key)) lines.line(libmime.decodeWords(unfolded));
+        const decoded = libmime.decodeWords(unfolded);
+        if (chunk.root && !HIDDEN_FIELD.test(key)) lines.paragraph(decoded);
+        else text.search(`${decoded.replaceAll('@', ' ')}\n`);
       }
     }
   },

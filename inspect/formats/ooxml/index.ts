@@ -1,9 +1,11 @@
 // Word, Excel, PowerPoint and Visio since 2007. Their pictures and embedded files are members of the zip.
-import type { Format } from '../format';
+
+import type { Format, Member } from '../format';
+import { searchOnly, type TextOutput } from '../paragraph-writer';
 import { decodePath } from '../text/decode';
 import { readMembers } from '../zip-document';
 import { mainContentTypes } from './content-types';
-import { holdsText, isStructure } from './members';
+import { holdsData, holdsText, isStructure } from './members';
 import { findPackageTraits } from './traits';
 import { readOfficeXml } from './xml-text';
 
@@ -30,6 +32,8 @@ const MEDIA_TYPES = {
 };
 type Type = keyof typeof MEDIA_TYPES;
 
+/** Outlook and the old formats keep their colours and fonts in a package that is only this. */
+const THEME = `${OPEN_XML}.theme+xml`;
 const MAIN_PART = /^(word\/document|xl\/workbook|ppt\/presentation)\d*\.xml$/i;
 const BY_FOLDER: Record<string, Type> = { w: 'docx', x: 'xlsx', p: 'pptx' };
 
@@ -50,16 +54,19 @@ export const ooxml: Format = {
     const stated = types.find((type) => type.endsWith('m')) ?? types[0];
     const mainPart = file.members.find(({ name }) => MAIN_PART.test(name));
     const type = stated ?? BY_FOLDER[mainPart?.name.charAt(0).toLowerCase() ?? ''];
-    return type && { type, mediaType: MEDIA_TYPES[type], embedsFiles: true };
+    if (type) return { type, mediaType: MEDIA_TYPES[type], embedsFiles: true };
+    return contentTypes.includes(THEME)
+      ? { type: 'thmx', mediaType: 'application/vnd.ms-officetheme', embedsFiles: true }
+      : undefined;
   },
 
   isStructure,
   originOf: (name) => (!/\/embeddings\//i.test(name) && ACCESSORY.test(name) ? 'accessory' : undefined),
   findTraits: findPackageTraits,
 
-  readText(file, text) {
-    return readMembers(file, file.members.filter(holdsText), MAIN_PART, ({ path }) =>
-      readOfficeXml(decodePath(path), text.write),
-    );
+  async readText(file, text) {
+    const read = ({ path }: Member, out: TextOutput) => readOfficeXml(decodePath(path), out);
+    for (const member of file.members.filter(holdsData)) await read(member, searchOnly(text));
+    await readMembers(file, file.members.filter(holdsText), MAIN_PART, (member) => read(member, text));
   },
 };

@@ -1,11 +1,16 @@
-import { asDigits, lineWriter, readMarkup } from '../text/markup';
+import { ParagraphWriter, searchOnly, type TextOutput } from '../paragraph-writer';
+import { asDigits, readMarkup } from '../text/markup';
 
 const SHEET_MARGIN = /^(odd|even|first)(header|footer)$/;
 /** In a sheet's header or footer: a font, a colour, a size, or a place or field such as `&C`. */
 const MARGIN_CODE = /&("[^"]*"|K[\w+-]{6}|\d{1,3}|[A-Z])/g;
-const TEXT_ELEMENTS = new Set(['t', 'deltext', 'instrtext', 'text']);
-const LINE_ELEMENTS = new Set(['p', 'br', 'cr', 'tab', 'si', 'c', 'text', 'instrtext']);
-/** Second copies: a drawing again for old readers, and the pronunciation of Japanese text. */
+const TEXT_ELEMENTS = new Set(['t', 'text']);
+const LINE_ELEMENTS = new Set(['p', 'br', 'cr', 'tab', 'si', 'c', 'text']);
+/** Variables, choices, tips, cached values and who made a change. Other attributes are measures and ids. */
+const DATA_ATTRIBUTE =
+  /^(val|v|name|title|tooltip|alt|prompt|error|displaytext|author|userid|connection|url)$/;
+const SHORTEST_VALUE = 7;
+/** Second copies, which are only searched: a drawing again for old readers, and the pronunciation of Japanese text. */
 const REPEATS = new Set(['fallback', 'rph']);
 /** A picture's description, WordArt, a field's instruction and a sheet's name, as element and attribute. */
 const TEXT_ATTRIBUTES = new Set([
@@ -20,9 +25,9 @@ const TEMPLATE_ROOTS = /^(sldlayout|sldmaster|notesmaster|handoutmaster)$/;
 /** The text of one XML file of a Word, Excel, PowerPoint or Visio document. */
 export async function readOfficeXml(
   chunks: AsyncIterable<string> | Iterable<string>,
-  write: (text: string) => void,
+  out: TextOutput,
 ): Promise<void> {
-  const lines = lineWriter(write);
+  const [shown, unshown] = [new ParagraphWriter(out), new ParagraphWriter(searchOnly(out))];
   let root: string | undefined;
   let element = '';
   let repeatDepth = 0;
@@ -30,13 +35,19 @@ export async function readOfficeXml(
   // In a slide's template, a placeholder holds a prompt that nobody sees. Footers and headers are the exception.
   let isPrompt = false;
   let value = '';
+  /** Formulas, properties and whatever else stands between tags. */
+  let other = '';
   let link = { target: '', isExternal: false };
+
+  let isHiddenRun = false;
+  const lines = () => (repeatDepth > 0 || isPrompt ? unshown : shown);
 
   await readMarkup(chunks, 'xml', {
     open(name) {
       root ??= name;
       element = name;
       if (REPEATS.has(name)) repeatDepth++;
+      if (name === 'r' || name === 'vanish') isHiddenRun = name === 'vanish';
       if (name === 'c') isSharedString = false;
       if (name === 'ph') isPrompt = TEMPLATE_ROOTS.test(root);
       if (name === 'relationship') link = { target: '', isExternal: false };
@@ -45,26 +56,31 @@ export async function readOfficeXml(
       // Such a cell holds only an index into the table of strings, which is a file of its own.
       if (element === 'c' && name === 't') isSharedString = text === 's';
       if (element === 'ph' && name === 'type' && /^(ftr|hdr)$/.test(text)) isPrompt = false;
+      if (element === 'vanish' && /^(0|false|off)$/.test(text)) isHiddenRun = false;
       if (name === 'target') link.target = text;
       if (name === 'targetmode') link.isExternal = text === 'External';
-      if (repeatDepth === 0 && TEXT_ATTRIBUTES.has(`${element} ${name}`)) lines.line(text);
+      if (TEXT_ATTRIBUTES.has(`${element} ${name}`)) lines().aside(`\n${text}\n`);
+      else if (text.length >= SHORTEST_VALUE && DATA_ATTRIBUTE.test(name)) out.search(`${text}\n`);
     },
     close(name) {
-      element = '';
+      if (other) out.search(`${asDigits(other)}\n`);
+      if (name === 'nobreakhyphen') lines().text('-');
+      if (name === 'relationship' && link.isExternal) shown.paragraph(link.target);
+      if (value) lines().paragraph(name === 'v' ? asDigits(value) : value.replace(MARGIN_CODE, ' '));
+      if (LINE_ELEMENTS.has(name) || name === 'sp') lines().endParagraph();
+      if (name === 'fldchar') lines().aside('\n');
       if (REPEATS.has(name)) repeatDepth = Math.max(0, repeatDepth - 1);
       if (name === 'sp') isPrompt = false;
-      if (name === 'nobreakhyphen') lines.text('-');
-      if (name === 'relationship' && link.isExternal) lines.line(link.target);
-      if (name === 'v') lines.line(asDigits(value));
-      else if (value) lines.line(value.replace(MARGIN_CODE, ' '));
-      value = '';
-      if (LINE_ELEMENTS.has(name)) lines.endLine();
+      [element, value, other] = ['', '', ''];
     },
     text(text) {
-      if (repeatDepth > 0 || isPrompt) return;
-      if (TEXT_ELEMENTS.has(element)) lines.text(text);
+      if (element === 'instrtext') lines().aside(text);
+      else if (element === 'deltext' || (element === 't' && isHiddenRun)) lines().hidden(text);
+      else if (TEXT_ELEMENTS.has(element)) lines().text(text);
       else if (element === 'v' ? !isSharedString : SHEET_MARGIN.test(element)) value += text;
+      else if (element !== 'v') other += text;
     },
   });
-  lines.endLine();
+  shown.endParagraph();
+  unshown.endParagraph();
 }

@@ -6,40 +6,55 @@ import { fieldListeners } from './field-listener';
 
 /** XML without any of these has no trait. The name of an element cannot be escaped, but a formula's `|` can. */
 export const TRAIT_MARKS =
-  /<!DOCTYPE|instrText|fldSimple|[<:](Relationship\s|macrosheet)|(dde|ole)Link|ppaction|\||DDE|&#/i;
+  /<!DOCTYPE|instrText|fldSimple|[<:](Relationship\s|macrosheet|(web|db|text)Pr\s)|WEBSERVICE|(dde|ole)Link|ppaction|\||DDE|&#/i;
 
 const MACROS = /\/(vbaProject|xl(Intl)?Macrosheet)\s*$/i;
-const LINKED = /\/(oleObject|package|subDocument|frame|aFChunk)\s*$/i;
+/** Links out of the package that wait for a click, or that only show a picture or play a film. */
+const HARMLESS = /\/(hyperlink|image|hdphoto|audio|video|media|slide)\s*$/i;
+/** Every document names its template, and many a workbook another, on the author's own disk. */
+const HARMLESS_ON_DISK =
+  /\/(attachedTemplate|externalLink\w*Path|xlExternalLinkPath\/\w+|recipientData)\s*$/i;
+const IN_WORKBOOK = /^Data Model Connection$/;
 const LONGEST_FORMULA = 16_384;
 
-function readRelationship(element: Element, traits: TraitWriter): void {
-  const isType = (type: RegExp) => hasAttribute(element, 'type', type);
-  if (isType(MACROS)) traits.add('macro');
-  const isLink = isType(LINKED) && hasAttribute(element, 'targetmode', /external/i);
-  if (isLink || (isType(/\/attachedTemplate\s*$/i) && hasAttribute(element, 'target', isRemote)))
-    traits.add('external_content');
+interface Place {
+  isOfStillChart?: boolean;
 }
 
-function readElement(element: Element, traits: TraitWriter): void {
+function readRelationship(element: Element, traits: TraitWriter, { isOfStillChart }: Place): void {
+  const has = hasAttribute.bind(null, element);
+  if (has('type', MACROS)) traits.add('macro');
+  const isFar = has('target', isRemote);
+  const isHarmless = (type: string) =>
+    HARMLESS.test(type) ||
+    (HARMLESS_ON_DISK.test(type) && !isFar) ||
+    (isOfStillChart === true && /\/oleObject$/.test(type));
+  const isExternal = has('targetmode', /external/i) || (isFar && has('type', HARMLESS_ON_DISK));
+  if (isExternal && has('type', (type) => !isHarmless(type))) traits.add('external_content');
+}
+
+function readElement(element: Element, traits: TraitWriter, place: Place): void {
   const { name } = element;
   const has = hasAttribute.bind(null, element);
-  if (name === 'relationship') readRelationship(element, traits);
+  if (name === 'relationship') readRelationship(element, traits, place);
   if (name === 'macrosheet' || (name === 'worddocument' && has('macrospresent', /yes/i))) traits.add('macro');
   if (name === 'ddelink' || (name === 'cell' && has('formula', callsDde))) traits.add('auto_action');
   if (name.startsWith('hlink') && has('action', /^ppaction:\/\/program/i)) traits.add('auto_action');
   if (name === 'olelink' || (name === 'oleobject' && has('type', /^link$/i))) traits.add('external_content');
   if (name === 'attachedtemplate' && has('val', isRemote)) traits.add('external_content');
+  const isQuery = name === 'webpr' || (name === 'dbpr' && has('connection', (to) => !IN_WORKBOOK.test(to)));
+  if (isQuery || (name === 'textpr' && has('sourcefile', isRemote))) traits.add('external_content');
   if (name === 'docoledata') traits.add('embedded_file');
 }
 
-export function officeXmlListener(traits: TraitWriter): ElementListener {
+export function officeXmlListener(traits: TraitWriter, place: Place = {}): ElementListener {
   const readings = fieldListeners(traits);
   let isInFormula = false;
   let formula = '';
   return {
     open(element) {
       isInFormula = element.name === 'f';
-      readElement(element, traits);
+      readElement(element, traits, place);
       for (const fields of readings) fields.open(element);
     },
     text(text) {
@@ -49,6 +64,7 @@ export function officeXmlListener(traits: TraitWriter): ElementListener {
     close(name) {
       for (const fields of readings) fields.close(name);
       if (formula && callsDde(formula)) traits.add('auto_action');
+      if (/\bWEBSERVICE\s*\(/i.test(formula)) traits.add('external_content');
       [isInFormula, formula] = [false, ''];
     },
     end() {

@@ -1,10 +1,12 @@
 // LibreOffice's formats. Their pictures and embedded files are members of the zip.
-import { includesAny } from '../byte-ranges';
+
 import type { Format, Member } from '../format';
 import { isBinary, rootOf, startOf } from '../member-kinds';
+import { ParagraphWriter, searchOnly, type TextOutput } from '../paragraph-writer';
 import { decodePath } from '../text/decode';
-import { asDigits, lineWriter, readMarkup } from '../text/markup';
-import { findMember, memberText, readMemberElements, readMembers } from '../zip-document';
+import { asDigits, readMarkup } from '../text/markup';
+import { hasMatch } from '../text/quick-text';
+import { findMember, memberText, openMember, readMemberElements, readMembers } from '../zip-document';
 import { MACRO_MEMBER, openDocumentListener, TRAIT_MARKS } from './traits';
 
 const MEDIA_TYPE = /^application\/vnd\.(?:oasis\.opendocument|sun\.xml)\.([\w.-]{1,40})$/;
@@ -39,41 +41,43 @@ const PARAGRAPHS = new Set(['p', 'h', 'desc', 'title']);
 const BREAKS = new Set(['line-break', 'tab', 'tab-stop', 'note-citation', 'creator', 'date', ...PARAGRAPHS]);
 const SHORTEST_CARD_DIGITS = 12;
 
-async function readXml(path: string, write: (text: string) => void): Promise<void> {
-  const lines = lineWriter(write);
+export async function readOpenDocumentXml(chunks: AsyncIterable<string>, out: TextOutput): Promise<void> {
+  const lines = new ParagraphWriter(out);
   let element = '';
   let depth = 0;
   /** What stands only in an attribute: link targets, and a long number that its cell shows rounded. */
   let unshown: string[] = [];
   const writeUnshown = () => {
-    for (const value of unshown.splice(0)) lines.line(value);
+    for (const value of unshown.splice(0)) lines.paragraph(value);
   };
-  await readMarkup(decodePath(path), 'xml', {
+  await readMarkup(chunks, 'xml', {
     open(name) {
       element = name;
       if (PARAGRAPHS.has(name)) depth++;
-      if (BREAKS.has(name)) lines.endLine();
+      if (BREAKS.has(name)) lines.endParagraph();
       if (name === 's') lines.text(' ');
     },
     attribute(name, value) {
       if (element === 'a' && name === 'href' && /^\w+:/.test(value)) unshown.push(value);
-      if (name === 'current-value' || (element === 'table' && name === 'name')) lines.line(value);
+      if (name === 'current-value' || (element === 'table' && name === 'name')) lines.paragraph(value);
+      if (/^(formula|string-value|title|label)$/.test(name)) out.search(`${value}\n`);
       const digits = element === 'table-cell' && name === 'value' ? asDigits(value) : '';
       if (digits.length >= SHORTEST_CARD_DIGITS && /^\d+$/.test(digits)) unshown.push(digits);
     },
     close(name) {
       if (PARAGRAPHS.has(name)) depth = Math.max(0, depth - 1);
-      if (BREAKS.has(name)) lines.endLine();
+      if (BREAKS.has(name)) lines.endParagraph();
+      if (depth === 0) out.search('\n');
       if (depth === 0 && (PARAGRAPHS.has(name) || name === 'table-cell')) writeUnshown();
     },
     text(text) {
-      if (depth === 0) return;
+      if (depth === 0) return void (element === 'binary-data' || out.search(text));
       if (unshown.at(-1)?.replace(/^mailto:/, '') === text) unshown = unshown.slice(0, -1);
       lines.text(text);
     },
   });
   writeUnshown();
-  lines.endLine();
+  lines.endParagraph();
 }
 
 const hasStructureName = (name: string) => TEXT_FILES.test(name) || OTHER_STRUCTURE.test(name);
@@ -109,8 +113,7 @@ export const openDocument: Format = {
   /** A locked one is a plain zip, and only its manifest says that the members are encrypted. */
   async unpack(file, parts) {
     const manifest = findMember(file, 'META-INF/manifest.xml');
-    if (manifest && includesAny(manifest.path, [':encryption-data', '<encryption-data']))
-      parts.gap('encrypted');
+    if (manifest && (await hasMatch(openMember(manifest), /[:<]encryption-data/))) parts.gap('encrypted');
   },
 
   async findTraits({ members }, traits) {
@@ -121,8 +124,11 @@ export const openDocument: Format = {
     }
   },
 
-  readText(file, text) {
+  async readText(file, text) {
+    const read = ({ path }: Member, out: TextOutput) => readOpenDocumentXml(decodePath(path), out);
     const members = file.members.filter(({ name }) => TEXT_FILES.test(name));
-    return readMembers(file, members, /^content\.xml$/, ({ path }) => readXml(path, text.write));
+    await readMembers(file, members, /^content\.xml$/, (member) => read(member, text));
+    const properties = findMember(file, 'meta.xml');
+    if (properties) await read(properties, searchOnly(text));
   },
 };

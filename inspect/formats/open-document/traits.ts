@@ -4,12 +4,13 @@ import { type Element, type ElementListener, hasAttribute } from '../text/elemen
 
 /** XML without any of these has no trait. */
 export const TRAIT_MARKS =
-  /<!DOCTYPE|dde|module|source|object|template|floating-frame|sun\.star\.script|macro|execute|file-entry|&#/i;
+  /<!DOCTYPE|dde|module|source|object|template|floating-frame|applet|database|sun\.star\.script|macro|execute|file-entry|&#/i;
 /** A library's list of modules is there even when it is empty. */
 export const MACRO_MEMBER = /(^|\/)(Basic\/(?!(.*\/)?script-l[bc]\.xml$)|Scripts\/)/i;
 
 const ROOTS = /^(document(-content|-styles|-meta)?|manifest)$/;
-const LINKS = /^(object|object-ole|section-source|table-source|cell-range-source|floating-frame)$/;
+const LINKS =
+  /^(object|object-ole|section-source|table-source|cell-range-source|floating-frame|applet|connection-resource|file-based-database|database-description)$/;
 /** A chart or a formula lies in a folder of its own too, and is the document's own content. */
 const EMBEDDED_TYPE = /^application\/vnd\.oasis\.opendocument\.(text|spreadsheet|presentation|graphics)/;
 

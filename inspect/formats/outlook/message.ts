@@ -65,13 +65,15 @@ export async function addBodies(message: Property[], codePage: number, parts: Pa
 export function describeAttachment(
   attachment: Property[],
   codePage: number,
-): { name: string; declaredType?: string } {
+): { name: string; otherNames: string[]; declaredType?: string } {
   const find = (id: number) => {
     const property = attachment.find((each) => each.id === id && isString(each));
     return (property && textOf(property, codePage)) || undefined;
   };
-  const name = find(LONG_FILE_NAME) ?? find(SHORT_FILE_NAME) ?? find(DISPLAY_NAME) ?? 'attachment';
-  return { name, declaredType: find(MEDIA_TYPE)?.slice(0, 200) };
+  const [name = 'attachment', ...otherNames] = [LONG_FILE_NAME, SHORT_FILE_NAME, DISPLAY_NAME].flatMap(
+    (id) => find(id) ?? [],
+  );
+  return { name, otherNames, declaredType: find(MEDIA_TYPE)?.slice(0, 200) };
 }
 
 /** Every string but the bodies: the subject and the people, and the fields of a contact, task or meeting. */

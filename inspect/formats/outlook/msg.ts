@@ -54,10 +54,11 @@ export const msg = compoundFormat({
     await addBodies([...bodies, ...integers], codePage, parts);
     for (const attachment of childrenOf(root, '__attach_')) {
       const properties = longProperties(attachment);
-      const { name, declaredType } = describeAttachment(properties, codePage);
+      const { name, otherNames, declaredType } = describeAttachment(properties, codePage);
       for (const { stream } of properties.filter(({ id }) => id === ATTACHMENT_DATA)) {
         taken.add(stream);
         await parts.add(name, stream.chunks(), { declaredType });
+        parts.alsoNamed(name, otherNames);
       }
       // An attached message or an OLE object.
       for (const object of childrenOf(attachment, '__substg1.0_3701')) {

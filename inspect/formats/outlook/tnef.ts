@@ -31,7 +31,7 @@ export const tnef: Format = {
     } = await readMessage(file);
     await addBodies(properties, codePage, parts);
     for (const attachment of [properties, ...attachments]) {
-      const { name, declaredType } = describeAttachment(attachment, codePage);
+      const { name, otherNames, declaredType } = describeAttachment(attachment, codePage);
       const hasObject = attachment.some(({ type }) => type === OBJECT);
       for (const property of attachment) {
         const { id, type, read } = property;
@@ -40,6 +40,7 @@ export const tnef: Format = {
           await parts.add(name, read(), { declaredType, isStructure: hasObject && type !== OBJECT });
         else if (attachment !== properties || !isBody(property)) unread.push(read());
       }
+      parts.alsoNamed(name, otherNames);
     }
     // Zeros lead, so that the whole is not taken for what its first value looks like.
     await parts.add('(properties)', Buffer.concat([Buffer.alloc(16), ...unread]), { isStructure: true });

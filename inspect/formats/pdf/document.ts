@@ -109,6 +109,17 @@ export class Pdf {
     }
   }
 
+  /** Asks about the document as it is. Undefined if PDFium does not open it, or crashes. */
+  static async ask<Result>(part: PartFile, use: (open: OpenDocument) => Result): Promise<Result | undefined> {
+    const pdf = new Pdf(openSync(part.path, 'r'), part.sizeBytes, () => {});
+    try {
+      return await pdf.withDocument(use);
+    } finally {
+      pdf.closeSession();
+      closeSync(pdf.file);
+    }
+  }
+
   /** Undefined if PDFium crashed. What the callback itself throws passes. */
   async withDocument<Result>(use: (open: Session) => Promise<Result> | Result): Promise<Result | undefined> {
     if (this.crashes >= MAX_CRASHES) return undefined;

@@ -8,10 +8,10 @@ const headerOffset = (head: Buffer) => head.subarray(0, KB).indexOf('%PDF-');
 
 /** A PDF need not hold a single binary byte, and a text may speak of PDFs. */
 function isPdfThoughText({ head, path, sizeBytes }: PartFile): boolean {
-  const start = head.toString('latin1', 0, 2 * KB);
-  if (/^(\xef\xbb\xbf)?\s*%PDF-\d\.\d[ \t]*[\r\n%]/.test(start)) return true;
-  const end = readRange(path, Math.max(0, sizeBytes - KB), KB).toString('latin1');
-  return /%PDF-\d\.\d[ \t]*[\r\n%]/.test(start) && /startxref\s+\d+\s+%%EOF\s*$/.test(end);
+  if (/^(\xef\xbb\xbf)?\s*%PDF-(\d\.\d[ \t]*[\r\n%]|.*\d\s+obj)/s.test(head.toString('latin1'))) return true;
+  return /startxref\s+\d+\s+%%EOF\s*$/.test(
+    readRange(path, Math.max(0, sizeBytes - KB), KB).toString('latin1'),
+  );
 }
 
 export const pdf: Format = {
@@ -22,6 +22,9 @@ export const pdf: Format = {
       : /^(pdf|ai)$/.test((await magicOf(file.head))?.ext ?? 'pdf');
     return isPdf ? { type: 'pdf', mediaType: 'application/pdf', embedsFiles: true } : undefined;
   },
+
+  // Illustrator keeps its own drawing in a PDF, packed with zstd and cut into streams.
+  claims: ['pdf', 'zstd'],
 
   findEnd(bytes) {
     const end = bytes.lastIndexOf('%%EOF');

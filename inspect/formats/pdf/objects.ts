@@ -76,12 +76,33 @@ export function unwrappedStart(stream: PDFRawStream, length: number): Uint8Array
   return decodePDFRawStream(PDFRawStream.of(dict, stream.contents)).getBytes(length) as Uint8Array;
 }
 
-export function decode(stream: PDFRawStream): Uint8Array | AsyncIterable<Uint8Array> {
-  const predictors = listIn(stream, 'DecodeParms').map(
-    (options) => options instanceof PDFDict && options.lookup(key('Predictor')),
+/** A cipher's start and padding, and a line break. */
+const LENGTH_SLACK = { plain: 2, decrypted: 34 };
+
+/** Whether pdf-lib would hand back other bytes than a viewer gets. */
+export function isMisread(stream: PDFRawStream, versions: Versions): boolean {
+  const { dict, contents } = stream;
+  // It ignores a predictor, and does not know the short keys that viewers take too.
+  const isPredicted = (options: PDFObject | undefined) =>
+    options instanceof PDFDict &&
+    resolve(versions, options.get(key('Predictor'))).some(
+      (kind) => !(kind instanceof PDFNumber) || kind.asNumber() > 1,
+    );
+  if (dict.has(key('F')) || ['DecodeParms', 'DP'].some((name) => listIn(stream, name).some(isPredicted)))
+    return true;
+  // Where the length is an object of its own, it stops at the first "endstream" in the data.
+  const length = dict.get(key('Length'));
+  const slack = LENGTH_SLACK[dict.context.isDecrypted ? 'decrypted' : 'plain'];
+  return (
+    length instanceof PDFRef &&
+    resolve(versions, length).every(
+      (each) => each instanceof PDFNumber && each.asNumber() > contents.length + slack,
+    )
   );
-  // pdf-lib would ignore a predictor, and hand back other bytes than a viewer saves.
-  if (predictors.some((predictor) => predictor instanceof PDFNumber && predictor.asNumber() > 1))
+}
+
+export function decode(stream: PDFRawStream, versions: Versions): Uint8Array | AsyncIterable<Uint8Array> {
+  if (isMisread(stream, versions))
     throw new Failure('unsupported_archive', 'The attachment is packed in a way that is not read.');
   if (stream.contents.length === 0) return stream.contents;
   // The usual case is streamed, so that a bomb meets the scan's budget and not the memory limit.

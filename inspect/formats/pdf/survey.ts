@@ -11,7 +11,7 @@ const INVISIBLE_TEXT = 3;
 const OUTLINE_SEGMENTS = 10;
 /** The colour that PDFium reports for a fill with a pattern, which is how some programs place a picture. */
 const PATTERN_COLOUR = '191,191,191';
-const MIN_PATTERN_POINTS = 72;
+const MIN_PATTERN_POINTS = 8;
 
 export interface PlacedImage extends Size {
   object: Handle;

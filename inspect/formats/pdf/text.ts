@@ -1,7 +1,8 @@
 import type { PartFile, TextWriter } from '../format';
-import { lineWriter } from '../text/markup';
+import { ParagraphWriter } from '../paragraph-writer';
 import { type Page, Pdf } from './document';
 import { findPicturedText, type PicturedPage, readPicturedText } from './pictured-text';
+import { searchProperties } from './properties';
 import { annotationText, linkTarget, mapAnnotations, pageText } from './typed-text';
 import { readXfa } from './xfa';
 
@@ -18,11 +19,13 @@ function typedOn(page: Page): { text: string; isGarbled: boolean } {
 /** Typed text comes first, so that OCR cannot use up the time for it. */
 export function readPdfText(file: PartFile, text: TextWriter): Promise<void> {
   return Pdf.read(file, text.gap, async (pdf) => {
-    const lines = lineWriter(text.write);
+    const lines = new ParagraphWriter(text);
     const xfa = await pdf.withDocument(readXfa);
     // A form that other viewers can show too has each value twice.
     const xfaOnly = new Set(xfa?.texts);
     if (xfa?.hasPictures) text.gap('unsupported_format');
+
+    await pdf.withDocument((open) => searchProperties(open, text));
 
     const pictured = new Map<number, PicturedPage>();
     const seen = new Set<string>();
@@ -36,7 +39,7 @@ export function readPdfText(file: PartFile, text: TextWriter): Promise<void> {
         if (found) pictured.set(index, found);
       });
     }
-    for (const line of xfa?.texts ?? []) if (xfaOnly.has(line)) lines.line(line);
+    for (const line of xfa?.texts ?? []) if (xfaOnly.has(line)) lines.paragraph(line);
 
     for (const [index, found] of pictured)
       await pdf.withPage(index, (page) => readPicturedText(page, found, typedOn(page).text, text));

@@ -1,8 +1,9 @@
-// Scripts and Launch actions, in any version of any object. It uses the parse that looks for attachments.
+// Scripts and actions, in any version of any object. It uses the parse that looks for attachments.
+
 import {
   PDFArray,
   type PDFContext,
-  type PDFDict,
+  PDFDict,
   PDFHexString,
   PDFInvalidObject,
   type PDFObject,
@@ -16,7 +17,17 @@ import type { PartWriter, TraitWriter } from '../format';
 import { hasLocation } from '../pictures/location';
 import { expandEntities } from '../text/document-type';
 import { readElements } from '../text/elements';
-import { decode, dictionariesIn, key, namesIn, resolve, unwrappedStart, type Versions } from './objects';
+import { findActionTraits } from './actions';
+import {
+  decode,
+  dictionariesIn,
+  isMisread,
+  key,
+  namesIn,
+  resolve,
+  unwrappedStart,
+  type Versions,
+} from './objects';
 
 const KEYS = {
   action: key('S'),
@@ -56,18 +67,18 @@ function* objectsAroundMarks(bytes: Buffer, context: PDFContext): Iterable<PDFOb
     }
 }
 
-async function* textOf(streams: Iterable<PDFRawStream>): AsyncIterable<string> {
+async function* textOf(streams: Iterable<PDFRawStream>, versions: Versions): AsyncIterable<string> {
   for (const stream of streams) {
-    const content = decode(stream);
+    const content = decode(stream, versions);
     for await (const chunk of content instanceof Uint8Array ? [content] : content)
       yield Buffer.from(chunk).toString('latin1').replaceAll('\0', '');
   }
 }
 
 /** The settings of an XFA form have a `script` element too, which holds no text of its own. */
-function findFormTraits(packets: Iterable<PDFRawStream>, traits: TraitWriter): Promise<void> {
+function findFormTraits(form: AsyncIterable<string>, traits: TraitWriter): Promise<void> {
   let isInScript = false;
-  return readElements(expandEntities(textOf(packets), traits), 'xml', [
+  return readElements(expandEntities(form, traits), 'xml', [
     {
       open({ name }) {
         isInScript = name === 'script';
@@ -87,6 +98,7 @@ export async function findPdfTraits(
   parts: Pick<PartWriter, 'trait'>,
 ): Promise<boolean> {
   const packets = new Set<PDFRawStream>();
+  const followed = new Set<PDFObject>();
   let isComplete = true;
 
   function readDictionary(dictionary: PDFDict): void {
@@ -96,6 +108,7 @@ export async function findPdfTraits(
       if (found.some((value) => value instanceof PDFRef)) isComplete = false;
       return found;
     };
+    findActionTraits(dictionary, { versions, followed }, parts.trait);
     const actions = values('action');
     if (actions.includes(key('Launch'))) parts.trait('auto_action');
     const hasCode =
@@ -120,8 +133,12 @@ export async function findPdfTraits(
     // Some viewers take objects from a stream that does not call itself an object stream.
     // The parser may have met this one before the object that its type refers to.
     const { dict } = stream;
-    if (dict.has(key('First')) && dict.has(key('N')) && dict.get(key('Type')) !== key('ObjStm'))
+    const holdsObjects = dict.has(key('First')) && dict.has(key('N'));
+    if (holdsObjects && (dict.get(key('Type')) !== key('ObjStm') || isMisread(stream, versions)))
       isComplete = false;
+    // Its data is in another file.
+    if (resolve(versions, dict.get(key('F'))).some((file) => isString(file) || file instanceof PDFDict))
+      parts.trait('external_content');
   }
 
   function readDamaged(names: string): void {
@@ -137,7 +154,7 @@ export async function findPdfTraits(
       for (const dictionary of dictionariesIn(object)) readDictionary(dictionary);
     }
 
-  return findFormTraits(packets, { add: parts.trait, addDormant() {} }).then(
+  return findFormTraits(textOf(packets, versions), { add: parts.trait, addDormant() {} }).then(
     () => isComplete,
     () => false,
   );

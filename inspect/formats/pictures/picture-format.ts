@@ -1,4 +1,5 @@
 import type { FileType, Format, PartFile, PictureWriter } from '../format';
+import { searchCaptions } from './captions';
 import { findLocation } from './location';
 
 /** Of an AVIF or HEIC animation, the decoders give only the still picture. */
@@ -14,5 +15,8 @@ export const pictureReaders = (
 ): Pick<Format, 'findTraits' | 'readPictures' | 'readText'> => ({
   findTraits: findLocation,
   readPictures,
-  readText: (file, text) => readPictures(file, { add: text.recognise, gap: text.gap }),
+  async readText(file, text) {
+    await searchCaptions(file, text);
+    await readPictures(file, { add: text.recognise, gap: text.gap });
+  },
 });

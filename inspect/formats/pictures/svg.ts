@@ -47,6 +47,6 @@ export const svg: Format = {
       : undefined,
   unpack: (file, parts) => unpackDataUrls(decodeFile(file), 'xml', parts),
   findTraits: findDrawingTraits,
-  readText: (file, text) => readWebPage(decodeFile(file), 'xml', text.write),
+  readText: (file, text) => readWebPage(decodeFile(file), 'xml', text),
   readPictures: async (file, pictures) => pictures.add(await open(file)),
 };

@@ -1,5 +1,5 @@
-/** Where a group's text goes. Nothing inside a `repeat` is read, whereas a `hidden` group can hold an aside. */
-export type Destination = 'body' | 'aside' | 'hidden' | 'repeat' | 'propertyName';
+/** Where a group's text goes. A `hidden` group can hold an aside. `data` is only searched. */
+export type Destination = 'body' | 'aside' | 'data' | 'hidden' | 'propertyName';
 
 const mapWords = <Value>(words: string, value: Value) =>
   words.split(' ').map((word) => [word, value] as const);
@@ -8,10 +8,8 @@ const mapWords = <Value>(words: string, value: Value) =>
 export const DESTINATIONS = new Map<string, Destination>([
   ...mapWords('header headerl headerr headerf footer footerl footerr footerf', 'aside' as const),
   ...mapWords('footnote annotation atnauthor fldinst shptxt dptxbxtext ffl hlsrc', 'aside' as const),
-  ...mapWords(
-    'fonttbl colortbl stylesheet listtable revtbl info pict objdata pn upr xe tc',
-    'hidden' as const,
-  ),
+  ...mapWords('fonttbl colortbl stylesheet listtable pict objdata pn upr', 'hidden' as const),
+  ...mapWords('info userprops docvar revtbl xe tc company manager category ffdeftext', 'data' as const),
   ['sn', 'propertyName'],
 ]);
 /** Groups that start with `\*` and go on with the text around them. */

@@ -19,8 +19,8 @@ interface GroupState {
   /** The destination around a `\upr` group, whose `\ud` has the same text again in Unicode. */
   aroundUnicode: Destination;
   font?: number;
-  /** A tracked deletion is set aside, or it would run into the word that replaces it. */
   isDeleted?: boolean;
+  isHidden?: boolean;
   /** How many characters follow each `\u`, for readers that do not know it. */
   fallbackLength: number;
 }
@@ -42,7 +42,6 @@ class TextReader {
   private isAfterStar = false;
   private propertyName = '';
   private hasShapeText = false;
-  private wasDeleted = false;
 
   constructor(private readonly out: TextWriter) {
     this.writer = new ParagraphWriter(out);
@@ -59,6 +58,7 @@ class TextReader {
     if (token.kind === 'open') this.groups.open();
     if (token.kind !== 'close') return;
     const wasAside = this.groups.state.destination === 'aside';
+    if (this.groups.state.destination === 'data') this.out.search('\n');
     this.groups.close();
     if (wasAside && this.groups.state.destination !== 'aside') this.writer.aside('\n');
   }
@@ -70,7 +70,7 @@ class TextReader {
 
   private addBytes(run: Buffer, hasLineBreaks: boolean): void {
     const { destination } = this.groups.state;
-    if (destination === 'hidden' || destination === 'repeat') return;
+    if (destination === 'hidden') return;
     const kept = hasLineBreaks ? Buffer.from(run.toString('latin1').replace(/[\r\n\0]/g, ''), 'latin1') : run;
     const bytes = kept.subarray(this.fallbackLeft);
     this.fallbackLeft -= kept.length - bytes.length;
@@ -88,10 +88,10 @@ class TextReader {
   }
 
   private write(text: string): void {
-    const { destination, isDeleted = false } = this.groups.state;
-    if (isDeleted !== this.wasDeleted) this.writer.aside('\n');
-    this.wasDeleted = isDeleted;
-    if (destination === 'aside' || (destination === 'body' && isDeleted)) this.writer.aside(text);
+    const { destination, isDeleted, isHidden } = this.groups.state;
+    if (destination === 'body' && (isDeleted || isHidden)) this.writer.hidden(text);
+    else if (destination === 'aside') this.writer.aside(text);
+    else if (destination === 'data') this.out.search(text);
     else if (destination === 'propertyName') this.propertyName = text.trim();
     else if (destination === 'body' && text === '\n') this.writer.endParagraph();
     else if (destination === 'body') this.writer.text(text);
@@ -101,7 +101,6 @@ class TextReader {
     const { groups, isAfterStar } = this;
     const character = CHARACTERS.get(word);
     this.isAfterStar = word === '*';
-    if (groups.state.destination === 'repeat') return;
     if (word === 'u') {
       this.write(String.fromCharCode(value));
       this.fallbackLeft = groups.state.fallbackLength;
@@ -109,7 +108,8 @@ class TextReader {
     else if (character) this.write(character);
     else if (word === 'uc') groups.set({ fallbackLength: Math.max(0, value) });
     else if (word === 'f') groups.set({ font: value });
-    else if (word === 'plain') groups.set({ font: undefined, isDeleted: false });
+    else if (word === 'plain') groups.set({ font: undefined, isDeleted: false, isHidden: false });
+    else if (word === 'v') groups.set({ isHidden: value !== 0 });
     else if (word === 'deleted') groups.set({ isDeleted: value !== 0 });
     else if (word === 'deff') this.defaultFont = value;
     else if (word === 'fcharset') this.fontCodePages.set(groups.state.font, FONT_CODE_PAGES[value]);
@@ -125,10 +125,10 @@ class TextReader {
     const { state } = this.groups;
     let destination = DESTINATIONS.get(word) ?? (isAfterStar && !INLINE.has(word) ? 'hidden' : undefined);
     if (word === 'shp' || word === 'shptxt') this.hasShapeText = word === 'shptxt';
-    if (word === 'shprslt' && this.hasShapeText) destination = 'repeat';
+    if (word === 'shprslt' && this.hasShapeText) destination = 'data';
     if (word === 'sv') destination = TEXT_PROPERTY.test(this.propertyName) ? 'aside' : 'hidden';
     if (word === 'ud') destination = state.aroundUnicode;
-    if (!destination) return;
+    if (!destination || (destination === 'aside' && state.destination === 'data')) return;
     if (destination === 'aside') this.writer.aside('\n');
     this.groups.set({ destination, aroundUnicode: word === 'upr' ? state.destination : state.aroundUnicode });
   }

@@ -4,7 +4,7 @@ import { Fields } from '../word-fields';
 import { Groups } from './groups';
 import { tokenize } from './tokens';
 
-const LINKED_OBJECT = /^obj(aut)?link$/;
+const LINKED_OBJECT = /^(obj(aut)?link|mmdatasource|mmconnectstr)$/;
 const LONGEST_PATH = 4096;
 
 interface GroupState {

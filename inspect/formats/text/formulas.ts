@@ -12,7 +12,7 @@ const LONGEST_FORMULA = 8192;
 const SAMPLED_LINES = 20;
 
 /** `=1+1`, but neither an arrow nor a line of equals signs. */
-const PLAIN_FORMULA = /^=[\s+@(-]*([\w"'${[]|\.\d|[^\0-\x7f])/;
+const PLAIN_FORMULA = /^=[\s+@(-]*([\w"'${[]|#[A-Z]|\.\d|[^\0-\x7f])/;
 /** `-2+3` and `+A1`. A phone number has dashes and slashes, and a number an exponent. */
 const ARITHMETIC =
   /^[+-][\s(+-]*([\d.]+\s*[+*^&]\s*[\w(]|\$?[A-Z]{1,3}\$?\d+\s*([+*^&]|[-/]\s*\$?[A-Z]{1,3}\$?\d)|\$?[A-Z]{1,2}\$?\d+$)/;
@@ -23,6 +23,12 @@ const CALL = /[a-zA-Z]\w{0,40}\(|(?<=^[+@-])[A-Z]{2,40} \(\$?[A-Z]{1,3}\$?\d/;
 const REACHES_OUT = /(HYPERLINK|WEBSERVICE|IMAGE|IMPORT[A-Z]{3,5})\s*\(/i;
 /** As in `@jo thanks for the file(s)`. */
 const PROSE = /[a-z]\s+[a-z]/i;
+
+/** A first line can name another. */
+const delimitersOf = (start: string): string[] => [
+  ...DELIMITERS,
+  ...(/^"?sep=(.)/i.exec(start)?.slice(1) ?? []),
+];
 
 function isFormula(raw: string): boolean {
   const quoted = /^"([^"]*(?:""[^"]*)*)"?(.*)/s.exec(raw.slice(0, 2 * LONGEST_FORMULA));
@@ -42,7 +48,7 @@ export async function hasFormulaBetween(
   delimiter: string,
   chunks: AsyncIterable<string> | Iterable<string>,
 ): Promise<boolean> {
-  const ends = `${delimiter}\r\n`;
+  const ends = `\\u${delimiter.charCodeAt(0).toString(16).padStart(4, '0')}\r\n`;
   // Only the cells that start with a quote or a sign.
   const cells = new RegExp(`[${ends}] *((?:"[^"]*(?:""[^"]*)*"?|[=+@-])[^${ends}]*)`, 'g');
   const openCell = new RegExp(`[${ends}] *$`);
@@ -60,8 +66,8 @@ export async function hasFormulaBetween(
 }
 
 /** Which delimiter counts depends on the reader's country, and with it what a quote encloses. */
-export async function hasFormula(file: TextFile): Promise<boolean> {
-  const used = DELIMITERS.filter((delimiter) => mayInclude(file, delimiter));
+export async function hasFormula(file: TextFile, start: string): Promise<boolean> {
+  const used = delimitersOf(start).filter((delimiter) => mayInclude(file, delimiter));
   for (const delimiter of used.length > 0 ? used : [','])
     if (await hasFormulaBetween(delimiter, quickText(file))) return true;
   return false;
@@ -73,7 +79,7 @@ export function isTable(start: string): boolean {
     .replace(/"[^"]*"/g, '""')
     .split(/[\r\n]+/, SAMPLED_LINES)
     .filter((line) => line !== '' && !/^sep=.$/i.test(line));
-  return DELIMITERS.some((delimiter) => {
+  return delimitersOf(start).some((delimiter) => {
     const counts = lines.map((line) => line.split(delimiter).length);
     const alike = counts.filter((count) => count > 1 && count === counts[0]).length;
     return alike > 1 && alike >= 0.8 * lines.length;

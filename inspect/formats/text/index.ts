@@ -1,11 +1,18 @@
 import type { Format } from '../format';
 import { unpackDataUrls } from '../html/data-urls';
-import { magicOf, textStartOf } from '../sniff';
+import { INLINE, readWebPage } from '../html/page-text';
+import { readOfficeXml } from '../ooxml/xml-text';
+import { readOpenDocumentXml } from '../open-document';
+import { searchOnly } from '../paragraph-writer';
+import { magicOf, markupStartOf, textStartOf } from '../sniff';
 import { decodeFile } from './decode';
 import { hasMatch, mayInclude } from './quick-text';
 import { findTextTraits } from './traits';
+import { unfolded } from './unfold';
 
 const EMBEDDED_DATA = /data:[a-z;,]|:bin(ary)?-?data/i;
+
+const CUTS_WORDS = new RegExp(`&#|&nbsp|\\w<[!?]|<text:s\\b|</(\\w+:)?(t|${[...INLINE].join('|')})>`, 'i');
 
 /** Text of any kind: CSV, JSON, logs and source, and XML, which keeps data in attributes too. */
 export const plainText: Format = {
@@ -25,6 +32,13 @@ export const plainText: Format = {
   findTraits: findTextTraits,
 
   async readText(file, text) {
-    for await (const chunk of decodeFile(file)) text.write(chunk);
+    for await (const chunk of await unfolded(file)) text.write(chunk);
+    if (!mayInclude(file, '<') || !(await hasMatch(file, CUTS_WORDS))) return;
+    // Under another name it is shown as a page or a document, where references and pieces make other words.
+    const { root } = await markupStartOf(file.head);
+    const [chunks, out] = [decodeFile(file), searchOnly(text)];
+    if (/^(worddocument|package)$/.test(root)) await readOfficeXml(chunks, out);
+    else if (root === 'document') await readOpenDocumentXml(chunks, out);
+    else await readWebPage(chunks, 'html', out);
   },
 };

@@ -83,36 +83,6 @@ export async function readMarkup(
   tokenizer.end();
 }
 
-export interface LineWriter {
-  text(text: string): void;
-  endLine(): void;
-  /** Writes the text on a line of its own. */
-  line(text: string): void;
-}
-
-/** Writes text in lines: a break between two pieces of text becomes one line feed, and any other is dropped. */
-export function lineWriter(write: (text: string) => void): LineWriter {
-  let isLineOpen = false;
-  const lines: LineWriter = {
-    text(text) {
-      const kept = isLineOpen ? text : text.trimStart();
-      if (kept === '') return;
-      isLineOpen = true;
-      write(kept);
-    },
-    endLine() {
-      if (isLineOpen) write('\n');
-      isLineOpen = false;
-    },
-    line(text) {
-      lines.endLine();
-      lines.text(text);
-      lines.endLine();
-    },
-  };
-  return lines;
-}
-
 /** Spreadsheets store a long number as `4.111111111111111E+15`. */
 export const asDigits = (number: string): string =>
   /^-?\d(\.\d+)?e\+?(1\d|20)$/i.test(number) ? String(Number(number)) : number;

@@ -1,7 +1,8 @@
 // Plain text can be a table, any XML, or a web page that starts with words.
+import { KB } from '../../../core/contract/limits';
 import { includesAny } from '../byte-ranges';
 import type { PartFile, TraitWriter } from '../format';
-import { hasPageScript, scriptListener } from '../html/scripts';
+import { pageListener, traitsAsPage } from '../html/scripts';
 import { callsDde } from '../links';
 import { officeXmlListener } from '../ooxml/xml-traits';
 import { openDocumentListener } from '../open-document/traits';
@@ -15,6 +16,10 @@ import { hasMatch, mayInclude, quickText, readingsOf } from './quick-text';
 const MACRO_SHEET = /^ID;P.*^O;(\w*;)*E/ms;
 /** "ActiveMime" in base64. Word opens a web archive that does not start as one. */
 const WRAPPED_MACROS = '\nQWN0aXZlTWltZQ';
+/** What a system launches: shortcuts of Windows and Linux, changes to the registry, and Java's and Windows' installers. */
+const LAUNCHER =
+  /^(\s*[#;].*\n)*\s*(\[(Desktop Entry|InternetShortcut|autorun)\]|REGEDIT4\s|Windows Registry Editor Version|(<\?xml.*\?>\s*)?<jnlp\s)/i;
+const WEB_QUERY = /^WEB\s+1\s+\S+:/;
 /** XML without any of these has no trait, and is not parsed. */
 const XML_MARKS =
   /[<:](svg|html|document|manifest|module|wordDocument|Workbook|Relationship|macrosheet|instrText|fldSimple|ddeLink|oleLink|f[\s>])|<!DOCTYPE|&#|ppaction|w3\.org\/(2000\/svg|1999\/xhtml|1998\/Math)/;
@@ -22,10 +27,12 @@ const XML_MARKS =
 export async function findTextTraits(file: PartFile, traits: TraitWriter): Promise<void> {
   const start = (await textStartOf(file.head)) ?? file.head.toString('latin1');
   if (MACRO_SHEET.test(start) || includesAny(file.path, [WRAPPED_MACROS])) traits.add('macro');
+  if (LAUNCHER.test(start.slice(0, KB))) traits.add('script');
+  if (WEB_QUERY.test(start)) traits.add('external_content');
   if (start.startsWith('ID;P') && callsDde(start)) traits.add('auto_action');
 
-  const mayHaveFormula = /^[=@+-]/.test(start) || (await hasMatch(file, FORMULA_MARK));
-  if (mayHaveFormula && (await hasFormula(file))) {
+  const mayHaveFormula = /^([=@+-]|"?sep=)/i.test(start) || (await hasMatch(file, FORMULA_MARK));
+  if (mayHaveFormula && (await hasFormula(file, start))) {
     if (isTable(start) || /^text\/(csv|tab-)/.test(file.declaredType ?? '')) traits.add('formula');
     else traits.addDormant('formula');
   }
@@ -34,9 +41,14 @@ export async function findTextTraits(file: PartFile, traits: TraitWriter): Promi
   for (const reading of /^\s*(<|$)/.test(start) ? readingsOf(file) : [])
     if (await hasMatch(reading, XML_MARKS))
       await readElements(expandEntities(quickText(reading), traits), 'xml', [
-        scriptListener(() => traits.add('script'), 'by namespace'),
+        pageListener(traits.add, 'by namespace'),
         officeXmlListener(traits),
         openDocumentListener(traits),
       ]);
-  if (await hasPageScript(file)) traits.addDormant('script');
+  for (const trait of await traitsAsPage(file)) {
+    traits.addDormant(trait);
+    // A browser that is given no type takes a comment for the start of a page.
+    if (trait === 'script' && /^\s*<!--/.test(start))
+      for (const name of ['html', 'script'] as const) traits.add(name);
+  }
 }

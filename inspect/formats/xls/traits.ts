@@ -3,6 +3,8 @@ import { readRecords } from './records';
 
 /** [MS-XLS] 2.3.2, and the starts of a sheet in Excel 2 to 4. */
 const [SHEET_NAME, LINKED_BOOK, LINKED_SHEET, LINKED_NAME] = [0x85, 0x1ae, 0x17, 0x23];
+/** The query of a table or a pivot cache, and a connection. */
+const QUERIES = [0x803, 0x876];
 const STARTS = [0x809, 0x409, 0x209, 0x09];
 const EXCEL_97 = 0x600;
 /** A sheet of Excel 4 macros and a module of Visual Basic, as a sheet's start and as the list of sheets have them. */
@@ -22,6 +24,7 @@ export function findWorkbookTraits(stream: Buffer, traits: TraitWriter): void {
   };
   for (const { type, body } of readRecords(stream)) {
     if (body.length < 4) continue;
+    if (QUERIES.includes(type) && body.readUInt16LE() === type) traits.add('external_content');
     if (STARTS.includes(type)) {
       isExcel97 ??= body.readUInt16LE() === EXCEL_97;
       if (MACRO_KINDS.started.includes(body.readUInt16LE(2))) traits.add('macro');

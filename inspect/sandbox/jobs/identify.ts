@@ -2,10 +2,13 @@ import { readFileSync } from 'node:fs';
 import { MB } from '../../../core/contract/limits';
 import { OverBudget } from '../../failure';
 import { FORMATS } from '../../formats';
+import { diskType, isDiskType, recogniseDisks } from '../../formats/archive/disks';
 import { readHead, skipPadding, TRAILING_DATA } from '../../formats/byte-ranges';
 import type { FileType, Format, PartFile } from '../../formats/format';
+import { findHiddenFiles, type WholeSpan } from '../../formats/hidden';
 import { programTrait } from '../../formats/program';
 import { UNPACK_LIMITS } from '../../limits';
+import { shortenName } from '../../paths';
 import type { Identity, Jobs, NamedSpan, StoredFile } from '../protocol';
 
 /** A larger file is not read into memory to find its end. It is still searched for archives. */
@@ -56,10 +59,12 @@ function findTails({ path, sizeBytes }: PartFile, { findEnd }: Format): NamedSpa
   return tails;
 }
 
-/** No program shows these as text, so a page or a script in one is in hiding. */
-const OPAQUE = /^(image\/(?!svg|emf|wmf|x-pict)|audio\/|video\/|font\/|application\/(pdf|applefile)$)/;
+const MEDIA = /^(image\/(?!svg|emf|wmf|x-pict)|audio\/|video\/|font\/|application\/(pdf|applefile)$)/;
 
-const named = (span: WholeSpan): NamedSpan => ({ ...span, name: `(file at byte ${span.start})` });
+const named = (span: WholeSpan): NamedSpan => ({
+  ...span,
+  name: shortenName(span.name ?? `(file at byte ${span.start})`),
+});
 
 /** The files that lie within a file's own data, and whatever follows its end. */
 async function findSpans(file: PartFile, identity: Identity, isHidden: boolean): Promise<NamedSpan[]> {
@@ -68,8 +73,13 @@ async function findSpans(file: PartFile, identity: Identity, isHidden: boolean):
   const tails = findTails(file, format);
   const isLeftover = isHidden && !traits?.includes('script') && (type === 'unknown' || type === 'text');
   // Only a still picture passes a video off as something else.
-  const claimed = [...(format.claims ?? []), ...(isLeftover || mediaType.startsWith('image/') ? [] : ['video'])];
-  const spans = await findHiddenFiles(file, { findsTextual: isLeftover || OPAQUE.test(mediaType), claimed });
+  const claimed = [
+    ...(format.claims ?? []),
+    ...(isLeftover || mediaType.startsWith('image/') ? [] : ['video']),
+  ];
+  const within =
+    isLeftover || MEDIA.test(mediaType) ? 'media' : /^(text|html|svg)$/.test(type) ? 'text' : 'data';
+  const spans = await findHiddenFiles(file, { within, claimed });
   // What lies in the trailing data is found when that is opened.
   return [...spans.filter(({ start }) => start < (tails[0]?.start ?? Infinity)).map(named), ...tails];
 }
@@ -85,7 +95,8 @@ export const identify: Jobs['identify'] = async ({ isHidden, ...stored }) => {
   // The table's last format takes any file.
   const identity = (await askFormats(file, 'identify')) as Identity;
   const runsAs = programTrait(file.head, identity.type);
-  if (runsAs) identity.traits = [...(identity.traits ?? []).filter((name) => name !== 'unknown_data'), runsAs];
+  if (runsAs)
+    identity.traits = [...(identity.traits ?? []).filter((name) => name !== 'unknown_data'), runsAs];
   try {
     const spans = identity.isContainer ? [] : await findSpans(file, identity, isHidden);
     return { identity, embedded: [...otherReadings(file, identity), ...spans] };

@@ -5,15 +5,7 @@ import { LIMITS } from '../../../core/contract/limits';
 import { OverBudget } from '../../failure';
 import type { PartWriter } from '../../formats/format';
 import { shortenName } from '../../paths';
-import type { Unpacked, UnpackRequest } from '../protocol';
-
-/** A name gives traits by its extension alone. */
-function distinctNames(names: string[], known: string | undefined): string[] | undefined {
-  const others = names.filter((name) => name !== known).map((name) => shortenName(name));
-  const distinct = [...new Map(others.map((name) => [name.slice(name.indexOf('.')), name])).values()];
-  if (distinct.length > LIMITS.listEntries) throw new Failure('limit_exceeded', 'A member has too many names.');
-  return distinct.length > 0 ? distinct : undefined;
-}
+import type { NewPart, Unpacked, UnpackRequest } from '../protocol';
 
 /**
  * Writes parts as numbered files, so that no name from a file ever becomes a path, and keeps the budget.
@@ -25,6 +17,7 @@ export function partStore({ dir, budget }: Omit<UnpackRequest, 'file'>): {
 } {
   const result: Unpacked = { parts: [], traits: [], gaps: [], isOverBudget: false };
   const left = { ...budget };
+  const lastByName = new Map<string | undefined, NewPart>();
   let nextNumber = 0;
 
   function spend(what: keyof typeof left, amount: number): void {
@@ -60,15 +53,23 @@ export function partStore({ dir, budget }: Omit<UnpackRequest, 'file'>): {
   }
 
   const writer: PartWriter = {
-    async add(name, bytes, { declaredType, otherNames = [], ...role } = {}) {
+    async add(name, bytes, { declaredType, ...role } = {}) {
       spend('members', 1);
       const stored = await store(bytes);
-      result.parts.push({
+      const part: NewPart = {
         ...role,
         name: name && shortenName(name),
-        otherNames: distinctNames(otherNames, name),
         stored: stored && { ...stored, declaredType: declaredType?.slice(0, LIMITS.filenameCharacters) },
-      });
+      };
+      result.parts.push(part);
+      lastByName.set(part.name, part);
+    },
+    alsoNamed(name, otherNames) {
+      const others = otherNames.filter((other) => other !== name).map((other) => shortenName(other));
+      const part = lastByName.get(name && shortenName(name));
+      if (!part || others.length === 0) return;
+      part.otherNames = [...new Set([...(part.otherNames ?? []), ...others])].slice(0, LIMITS.listEntries);
+      if (part.otherNames.length === LIMITS.listEntries) writer.gap('limit_exceeded');
     },
     hasRoomFor: (sizes) =>
       sizes.length <= left.members && sizes.reduce((sum, size) => sum + size, 0) <= left.bytes,

@@ -15,6 +15,10 @@ export const readText: Jobs['readText'] = async ({ file, format, stopAt, ocr: re
       if (Date.now() > stopAt) throw outOfTime();
       pass.write(piece);
     },
+    search(piece) {
+      if (Date.now() > stopAt) throw outOfTime();
+      pass.side.write(piece);
+    },
     async recognise(picture, layer) {
       ocr ??= new (await import('../../engines/ocr')).Ocr({ ...request, stopAt }, text);
       await ocr.read(picture, layer);

@@ -1,7 +1,9 @@
 import { OverBudget, reportOf } from '../../failure';
+import { isDiskType } from '../../formats/archive/disks';
 import { recogniseArchive } from '../../formats/archive/magic';
-import { streamRange } from '../../formats/byte-ranges';
 import type { PartFile, PartWriter } from '../../formats/format';
+import { bytesOf } from '../../formats/hidden';
+import { Carrier } from '../../formats/hidden/carrier';
 import type { Jobs, Unpacked } from '../protocol';
 import { askFormats, formatAt, openFile } from './identify';
 import { partStore } from './part-store';
@@ -50,16 +52,15 @@ export const unpack: Jobs['unpack'] = async (request) => {
   return result;
 };
 
-async function* bytesOf(path: string, { prefix = '', start, end }: NamedSpan): AsyncIterable<Buffer> {
-  yield Buffer.from(prefix);
-  yield* streamRange(path, start, end);
-}
-
 export const cutOut: Jobs['cutOut'] = async (request) => {
   const { writer, result } = partStore(request);
-  await attempt(result, async () => {
-    for (const span of request.spans)
-      await writer.add(span.name, bytesOf(request.file.path, span), { origin: 'hidden', declaredType: span.declaredType });
-  });
+  const cut = async (carrier: Carrier) => {
+    for (const span of request.spans) {
+      // Texts hold encoded files in the open.
+      const origin = span.encoding ? 'accessory' : 'hidden';
+      await writer.add(span.name, bytesOf(carrier, span), { origin, declaredType: span.declaredType });
+    }
+  };
+  await attempt(result, () => Carrier.open(request.file, cut));
   return result;
 };
