@@ -1,4 +1,4 @@
-import { LIMITS, MB } from '../core/contract/limits';
+import { KB, LIMITS, MB } from '../core/contract/limits';
 
 /** The largest file that a scanner is given, and the time that it has for one. */
 export interface Capacity {
@@ -36,6 +36,8 @@ export const CONTENT_SECONDS = 150;
 /** A picture in a file that is smaller than this on both sides is an icon or a bullet. */
 export const MIN_PICTURE_PIXELS = 32;
 
+/** How many pictures, frames and pages of one file an engine looks at. Each takes about as long, however small it is. */
+export const pictureBudget = (fileBytes: number): number => Math.max(120, Math.floor(fileBytes / (4 * KB)));
 export const MAX_MEGAPIXELS = 120;
 
 /** On top of its definitions. It holds a solid 7z whole, and decodes the pictures in one. */

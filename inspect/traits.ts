@@ -9,7 +9,16 @@ import { asFailure } from './failure';
 import { TRAIT_SECONDS } from './limits';
 import type { FoundTraits } from './sandbox/protocol';
 import { JobTimeout, type Sandbox } from './sandbox/sandbox';
-import { groupCopies, membersOf, type Part, type PartGap, pathOf, secondsFor, type Tree } from './tree';
+import {
+  groupCopies,
+  isObjectData,
+  membersOf,
+  type Part,
+  type PartGap,
+  pathOf,
+  secondsFor,
+  type Tree,
+} from './tree';
 
 /** Small parts share a trip to the sandbox, which would cost more than reading one does. */
 const BATCH = { parts: 100, partBytes: 64 * KB };
@@ -137,6 +146,7 @@ function* traitsOf(part: Part): Iterable<Placed> {
       (name === 'html' && origin === 'body') || (name === 'unknown_data' && isFormatsOwn(part));
     for (const name of identity?.traits ?? []) if (!isExpected(name)) yield { name, part };
   }
+  if (isObjectData(part)) yield { name: 'unknown_data', part };
   const carrier = origin === 'hidden' ? carrierOf(part) : undefined;
   if (carrier && makesPolyglot(part, carrier)) yield { name: 'polyglot', part: carrier };
   for (const trait of part.traits ?? []) yield { ...trait, part };

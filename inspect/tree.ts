@@ -62,6 +62,18 @@ export const secondsFor = (tree: Tree, usualSeconds: number): number =>
 export const membersOf = ({ identity, children }: Part): Member[] =>
   identity?.isContainer ? children.flatMap(({ name, file }) => (name ? [{ name, ...file }] : [])) : [];
 
+const documentOf = ({ parent }: Part): Part | undefined =>
+  parent && (parent.identity?.embedsFiles && parent.identity.type !== 'cfb' ? parent : documentOf(parent));
+const isReadPicture = ({ identity }: Part) =>
+  identity?.mediaType.startsWith('image/') && !identity.unsupported;
+
+/** What an object's own program keeps in a document, which shows a picture in its place. It is data of no known type. */
+export function isObjectData(part: Part): boolean {
+  const isObject = part.identity?.type === 'cfb' || /(^|\/)(contents|ole10native)$/i.test(part.name ?? '');
+  const document = isObject && part.identity?.unsupported ? documentOf(part) : undefined;
+  return document !== undefined && document.identity?.type !== 'pdf' && document.children.some(isReadPicture);
+}
+
 /** A wrong guess at a part's ends can explain damage, but not a limit or an outage. */
 export const mayBeOurCut = ({ isGuess }: Part, reason: GapReason): boolean =>
   isGuess === true && reason !== 'limit_exceeded' && reason !== 'engine_unavailable';

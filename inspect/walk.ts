@@ -1,4 +1,5 @@
 // Opens a file level by level, under one budget. The parsing itself happens in the sandbox.
+
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { KINDS_OF } from '../core/report/gaps';
@@ -6,7 +7,7 @@ import { asFailure, TooHeavy } from './failure';
 import { type Allowance, DOCUMENT_SECONDS, UNPACK_LIMITS } from './limits';
 import type { Identity, JobOutput, NewPart, StoredFile, Unpacked, UnpackRequest } from './sandbox/protocol';
 import { JobTimeout, type Sandbox } from './sandbox/sandbox';
-import { mayBeOurCut, type Part, type PartGap, secondsFor, type Tree } from './tree';
+import { isObjectData, mayBeOurCut, type Part, type PartGap, secondsFor, type Tree } from './tree';
 
 /** A member that is named like a document's structure, but is a picture, a container, a program or a script, is a part all the same. */
 const isFileOfItsOwn = ({ mediaType, canUnpack, hasPictures, traits }: Identity): boolean =>
@@ -21,7 +22,10 @@ type Cause = Pick<PartGap, 'reason' | 'transient'>;
 /** The content that a part plainly holds, and that its format has no reader for. */
 const formatGaps = ({ parts }: Tree): PartGap[] =>
   parts.flatMap((part) => {
-    const affects = part.role === 'part' && part.identity?.unsupported?.flatMap((name) => KINDS_OF[name]);
+    const affects =
+      part.role === 'part' &&
+      !isObjectData(part) &&
+      part.identity?.unsupported?.flatMap((name) => KINDS_OF[name]);
     return affects ? { part, reason: 'unsupported_format' as const, affects } : [];
   });
 

@@ -153,8 +153,8 @@ export interface Size {
 /** An opened picture, of one frame or many. */
 export interface Picture {
   frameCount: number;
-  /** Its frames are pages, which are all looked at. Those of an animation are sampled. */
-  hasPages?: boolean;
+  /** Of an animation, the frames that differ visibly, the longest shown first. Any other picture's are pages. */
+  distinctFrames?(): Promise<{ indexes: number[]; isAll: boolean }>;
   /** Reads the frame's upright size without decoding it. */
   frame(index: number): Promise<Size & { decode(): Promise<Sharp> }>;
   close?(): void;

@@ -42,6 +42,9 @@ export const magicOf = once(async (head): Promise<Magic | undefined> => {
   const magic = (await fileTypeFromBuffer(head).catch(() => undefined)) ?? pictureByMagic(head);
   // Any zlib stream starts as this library expects a DMG to.
   if (magic?.ext === 'dmg') return undefined;
+  // It asks only for eleven set bits of an MPEG frame, whose rates have values that are not allowed.
+  if (/^mp[123]$/.test(magic?.ext ?? '') && /^ff..(f|.[c-f])/.test(head.toString('hex', 0, 3)))
+    return undefined;
   // An AVIF may call itself plain HEIF, and name its codec only among the compatible brands.
   const brands = /^(heic|avif)$/.test(magic?.ext ?? '')
     ? head.toString('latin1', 8, head.readUInt32BE(0))
@@ -53,14 +56,29 @@ export const magicOf = once(async (head): Promise<Magic | undefined> => {
 /** NUL, vertical tab and Ctrl-Z, which exports leave in text as padding, line breaks and end marks. */
 const EXPORT_MARKS = [0x00, 0x0b, 0x1a];
 
+/** The cut can fall inside a character. */
+const wholeCharactersOf = (bytes: Buffer) =>
+  bytes.subarray(
+    0,
+    Math.max(
+      bytes.length - 3,
+      bytes.findLastIndex((byte) => (byte & 0xc0) !== 0x80),
+    ),
+  );
+
 /** Logs of terminals and chats, and exports with field separators, have some control characters. */
 function isMostlyText(bytes: Buffer): boolean {
   const controls = bytes.filter((byte) => byte < 0x09 || (byte > 0x0d && byte < 0x20)).length / bytes.length;
-  const wholeCharacters = bytes.subarray(0, bytes.findLastIndex((byte) => byte < 0x80) + 1);
-  if (isUtf8(wholeCharacters)) return controls <= 1 / 8;
+  if (isUtf8(wholeCharactersOf(bytes))) return controls <= 1 / 8;
   // In an older encoding any byte is valid. A tenth of random bytes are controls, but a few can lack them by chance.
   const hasAsciiRun = /[ -~\r\n]{12}/.test(bytes.toString('latin1'));
   return hasAsciiRun ? controls <= 1 / 16 : controls <= 1 / 32 && bytes.length >= 256;
+}
+
+/** Pixels and sparse tables have few control characters too, but are neither UTF-8 nor cut into words and lines. */
+function hasWords(bytes: Buffer): boolean {
+  const breaks = bytes.filter((byte) => ' \t\r\n,;'.includes(String.fromCharCode(byte))).length;
+  return breaks >= bytes.length / 200 || isUtf8(wholeCharactersOf(bytes));
 }
 
 /** UTF-16 without its mark, in a script such as Cyrillic, where every other byte is a control character. */
@@ -81,7 +99,8 @@ export const textStartOf = once(async (head): Promise<string | undefined> => {
   if (await magicOf(head)) return undefined;
   const start = head.subarray(0, 2 * KB);
   const unmarked = Buffer.from(start.filter((byte) => !EXPORT_MARKS.includes(byte)));
-  const isTextual = unmarked.length > start.length / 8 && (isText(unmarked) || isMostlyText(unmarked));
+  const isTextual =
+    unmarked.length > start.length / 8 && hasWords(unmarked) && (isText(unmarked) || isMostlyText(unmarked));
   return isTextual ? unmarked.toString() : wideTextOf(start);
 });
 

@@ -90,6 +90,8 @@ export interface OcrRequest {
   languages: string[];
   /** What is left of the file's allowance. Undefined if OCR is off. */
   pagesLeft?: number;
+  /** Of any one picture. */
+  frameBudget: number;
   /** An earlier attempt ended the sandbox, so no picture is opened, and this is the gap. */
   failure?: GapReason;
 }
@@ -105,7 +107,7 @@ export interface Jobs {
   findTraits(files: Omit<ContentRequest, 'stopAt'>[]): Promise<FoundTraits[]>;
   /** With `jpegDir`, frames are stored there for Rekognition, and not scored. */
   readPictures(
-    request: ContentRequest & { skipsTiny: boolean; jpegDir?: string },
+    request: ContentRequest & { skipsTiny: boolean; budget: number; jpegDir?: string },
   ): Promise<RenderedPictures & ContentOutcome>;
   scoreJpeg(path: string): Promise<CategoryScores>;
   readText(

@@ -1,9 +1,7 @@
 import sharp, { type Sharp } from 'sharp';
-import { Failure } from '../../failure';
 import type { Picture, Size } from '../../formats/format';
-import { MAX_MEGAPIXELS } from '../../limits';
+import { refuseHuge } from '../../formats/pictures/size-limit';
 
-const ANIMATION_FRAMES = 4;
 /** Rekognition takes 80 to 10,000 pixels a side and 5 MB. Even noise at this size makes a smaller JPEG. */
 const JPEG_SIDE = { min: 80, max: 1920 };
 export const MODEL_SIDE = 224;
@@ -13,16 +11,25 @@ const BACKGROUND = '#808080';
 sharp.cache(false);
 sharp.concurrency(1);
 
-/** Every page. Of an animation the first frame, the last and those evenly between. */
-export function chosenFrames({ frameCount, hasPages }: Picture): number[] {
-  const length = hasPages ? frameCount : Math.min(frameCount, ANIMATION_FRAMES);
-  return Array.from({ length }, (_, step) => Math.round((step * (frameCount - 1)) / Math.max(1, length - 1)));
+/** As many frames as the budget covers, in their order, and whether those are all that differ. */
+export async function chosenFrames(
+  picture: Picture,
+  budget: number,
+): Promise<{ indexes: number[]; isAll: boolean }> {
+  const pages = () => ({
+    indexes: Array.from({ length: picture.frameCount }, (_, index) => index),
+    isAll: true,
+  });
+  const { indexes, isAll } = (await picture.distinctFrames?.()) ?? pages();
+  return {
+    indexes: indexes.slice(0, budget).sort((a, b) => a - b),
+    isAll: isAll && indexes.length <= budget,
+  };
 }
 
 /** Upright and opaque sRGB. */
 export async function decodeOpaque(frame: Awaited<ReturnType<Picture['frame']>>): Promise<Sharp> {
-  if (frame.width * frame.height > MAX_MEGAPIXELS * 1e6)
-    throw new Failure('limit_exceeded', `The image has more than ${MAX_MEGAPIXELS} megapixels.`);
+  refuseHuge(frame);
   return (await frame.decode()).flatten({ background: BACKGROUND }).toColourspace('srgb');
 }
 

@@ -6,6 +6,7 @@ import { IMAGE_CATEGORIES, type ImageCategory } from '../../../core/contract/voc
 import type { ImageAnalysis } from '../../../core/report/analysis';
 import { type ContentSettings, DEFAULT_THRESHOLDS } from '../../../core/wiring/content-settings';
 import { outOfTime } from '../../failure';
+import { pictureBudget } from '../../limits';
 import { listFindings, type PartFinding } from '../../report';
 import { type ContentContext, Coverage, isPicture, type Source } from '../coverage';
 import { roundScore } from '../scores';
@@ -107,8 +108,13 @@ export async function analyseImages(engine: ImageEngine, content: ContentContext
 
   for (const source of coverage.sources()) {
     const skipsTiny = source.copies[0] !== content.tree.root || !isPicture(source.identity);
+    const budget = pictureBudget(content.tree.root.file.sizeBytes) - counts.framesAnalysed;
     const read = await coverage.read(source, (request, limit) =>
-      content.sandbox.run('readPictures', { ...request, skipsTiny, jpegDir: rekognition && jpegDir }, limit),
+      content.sandbox.run(
+        'readPictures',
+        { ...request, skipsTiny, budget, jpegDir: rekognition && jpegDir },
+        limit,
+      ),
     );
     if (!read) continue;
     counts.framesAnalysed += read.framesAnalysed;

@@ -1,20 +1,24 @@
 import { createHash } from 'node:crypto';
 import { asFailure, outOfTime } from '../../failure';
 import type { Area, Picture, TextLayer, TextWriter } from '../../formats/format';
+import { refuseHuge } from '../../formats/pictures/size-limit';
 import { MIN_PICTURE_PIXELS } from '../../limits';
 import type { OcrRequest } from '../../sandbox/protocol';
-import { chosenFrames, decodeOpaque } from '../images/frames';
-import { type Bitmap, scaled, toBitmap } from './bitmap';
+import { chosenFrames } from '../images/frames';
+import { type Bitmap, scaled } from './bitmap';
 import { drawSheets, type Sheet, turnOver } from './sheet';
-import { shareMarked } from './strip';
+import { hasSameInk, mark, shareMarked } from './strip';
 import { hasTesseract, runTesseract } from './tesseract';
-import { findTextLines, type TextLine } from './text-lines';
+import { findTextLines } from './text-lines';
 import { legibility, legibleLines, withoutKnown } from './transcript';
+import { viewsOf } from './views';
 
 /** An A4 page at 250 dpi. The side keeps a long strip from being one pixel high. */
 const MAX_PICTURE = { pixels: 6e6, side: 30_000 };
-/** With this many letters in sight and most of them misread, the script is another or the picture too poor. */
-const UNREADABLE = { letters: 60, share: 0.4 };
+/** With a body of this many letters in sight and most of them misread, the script is another or the picture too poor. */
+const UNREADABLE = { letters: 120, share: 0.4 };
+/** A note has fewer, and a page in columns more. */
+const LETTERS = { fewWords: 60, page: 1500 };
 
 function maskOf(areas: Area[], { width, height }: Bitmap): Bitmap {
   const pixels = new Uint8Array(width * height);
@@ -31,6 +35,8 @@ export class Ocr {
   pagesRead = 0;
   private readonly isOn: boolean;
   private readonly digests = new Set<string>();
+  /** An animation's caption stays while all else moves, and is read once. */
+  private readonly lastRead = new WeakMap<Picture, Bitmap>();
   /** Once one picture is a gap for want of OCR, looking at more would change nothing. */
   private hasStopped = false;
 
@@ -46,7 +52,14 @@ export class Ocr {
     try {
       if (this.options.failure || (layer?.text === '' && !this.isOn)) this.stop();
       let known = layer?.text ?? '';
-      for (const index of chosenFrames(picture)) {
+      const { indexes, isAll } = await chosenFrames(picture, this.options.frameBudget).catch(
+        (error: unknown) => {
+          this.output.gap(asFailure(error).reason);
+          return { indexes: [], isAll: true };
+        },
+      );
+      if (!isAll) this.output.gap('budget');
+      for (const index of indexes) {
         if (Date.now() > this.options.stopAt) throw outOfTime();
         if (this.hasStopped) return;
         const lines = await this.readFrame(picture, index, layer?.areas ?? []).catch((error: unknown) => {
@@ -55,7 +68,7 @@ export class Ocr {
         });
         const text = withoutKnown(lines, known).join('\n');
         if (text) this.output.write(`${text}\n`);
-        if (!picture.hasPages) known += `\n${text}`;
+        if (picture.distinctFrames) known += `\n${text}`;
       }
     } finally {
       picture.close?.();
@@ -76,36 +89,47 @@ export class Ocr {
       Math.sqrt(MAX_PICTURE.pixels / (frame.width * frame.height)),
       MAX_PICTURE.side / longer,
     );
-    const bitmap = await toBitmap(scaled(await decodeOpaque(frame), frame, scale));
-    const digest = createHash('sha256').update(bitmap.pixels).digest('base64');
-    if (this.digests.has(digest)) return [];
-    this.digests.add(digest);
-
-    const found = await findTextLines(bitmap);
-    const known = knownAreas.length > 0 && maskOf(knownAreas, bitmap);
-    const isNew = (line: TextLine) => !known || shareMarked(line, known) < 0.5;
-    const lines = found.filter(isNew);
-    if (!lines.some(({ isSure }) => isSure)) return [];
-    if (!this.isOn || this.pagesRead === this.options.pagesLeft) {
-      this.stop();
-      return [];
-    }
-
-    this.pagesRead++;
+    refuseHuge(frame);
     const text: string[] = [];
-    for await (const sheet of drawSheets(lines, found, bitmap)) text.push(...(await this.readSheet(sheet)));
+    let covered: Bitmap | undefined;
+    let isPage = false;
+    for await (const bitmap of viewsOf(scaled(await frame.decode(), frame, scale))) {
+      const digest = createHash('sha256').update(bitmap.pixels).digest('base64');
+      if (this.digests.size === this.digests.add(digest).size) continue;
+      const found = await findTextLines(bitmap);
+      covered ??= maskOf(knownAreas, bitmap);
+      const [mask, earlier] = [covered, this.lastRead.get(picture)];
+      const lines = found.filter(
+        (line) => shareMarked(line, mask) < 0.5 && !(earlier && hasSameInk(line, bitmap, earlier)),
+      );
+      if (!lines.some(({ isSure }) => isSure)) continue;
+      if (!isPage && !this.takePage()) break;
+      if (!isPage && picture.distinctFrames) this.lastRead.set(picture, bitmap);
+      isPage = true;
+      const inOtherViews = text.join('\n');
+      for await (const sheet of drawSheets(lines, found, bitmap))
+        text.push(...withoutKnown(await this.readSheet(sheet), inOtherViews));
+      for (const line of lines) if (line.isSure) mark(line, mask);
+    }
     return text;
   }
 
-  private async readSheet({ bitmap, letters }: Sheet): Promise<string[]> {
-    const read = (side: Bitmap) => runTesseract(side, this.options);
+  private takePage(): boolean {
+    if (this.isOn && this.pagesRead !== this.options.pagesLeft) this.pagesRead++;
+    else this.stop();
+    return !this.hasStopped;
+  }
+
+  private async readSheet({ bitmap, letters, bodyLetters }: Sheet): Promise<string[]> {
+    const read = (side: Bitmap) =>
+      runTesseract(side, this.options, letters < LETTERS.page ? 'block' : 'sparse');
     let words = await read(bitmap);
     // Capitals and digits do not show which way is up, and upside down many of them look like others.
-    if (legibility(words).share < (letters < UNREADABLE.letters ? 0.9 : 0.6)) {
+    if (legibility(words).share < (letters < LETTERS.fewWords ? 0.9 : 0.6)) {
       const turned = await read(turnOver(bitmap));
       if (legibility(turned).characters > legibility(words).characters) words = turned;
     }
-    if (letters >= UNREADABLE.letters && legibility(words).share < UNREADABLE.share)
+    if (bodyLetters >= UNREADABLE.letters && legibility(words).share < UNREADABLE.share)
       this.output.gap('unreadable');
     return legibleLines(words);
   }

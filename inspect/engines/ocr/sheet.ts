@@ -1,12 +1,11 @@
 import { type Bitmap, fromBitmap, quantile, scaled, toBitmap } from './bitmap';
-import { blackOnWhite, copyPaper } from './paper';
 import { forEachPixel, inkAndPaper, type Strip, toneOf } from './strip';
 import type { TextLine } from './text-lines';
 
 /** This bounds Tesseract's memory. It takes no side above 32,767 pixels. */
 const MAX_SHEET = { pixels: 9e6, side: 30_000 };
-/** Tesseract reads letters of this height best. */
-const LETTER_PIXELS = { min: 30, max: 40 };
+/** Tesseract reads letters of these heights best. Enlarging further costs time, and splits keys into words. */
+const LETTER_PIXELS = { min: 18, max: 40 };
 /** What belongs to a line, in letter heights: accents and tails, and punctuation or a short word at its ends. */
 const MARGIN = { beside: 0.95, ends: 2 };
 /** Tones are measured anew after this many letter heights, because light falls unevenly. */
@@ -16,12 +15,17 @@ const HEADLINE = 3;
 /** A shorter line of another sheet may be a mistake, and is not rubbed out of this one. */
 const PLAIN_LINE_LETTERS = 8;
 const WHITE = 255;
+const PAGE_BLANK_SHARE = 0.7;
+/** Labels and logos make shorter lines. */
+const BODY_LINE_LETTERS = 10;
 
 /** Print as Tesseract reads it best: level, black on white, of one good size, and probably the right way up. */
 export interface Sheet {
   bitmap: Bitmap;
   /** About how many it surely shows. */
   letters: number;
+  /** Those of them that stand in the lines of a running text. */
+  bodyLetters: number;
 }
 
 const withMargins = ({ start, end, size }: Strip) => ({
@@ -29,6 +33,12 @@ const withMargins = ({ start, end, size }: Strip) => ({
   to: end + MARGIN.ends * size,
   beside: MARGIN.beside,
 });
+
+/** The tone that `ink` and darker become black at, and a little less than `paper` white. */
+function blackOnWhite(ink: number, paper: number): (tone: number) => number {
+  const gain = WHITE / Math.max(24, 0.85 * (paper - ink));
+  return (tone) => Math.min(WHITE, Math.max(0, (tone - ink) * gain));
+}
 
 function copyLine(line: TextLine, picture: Bitmap, sheet: Bitmap): void {
   const area = withMargins(line);
@@ -93,19 +103,32 @@ async function straighten(copy: Bitmap, lines: TextLine[]): Promise<Bitmap> {
   );
 }
 
-/** Given the lines to leave out, the copy also takes whatever else is on the same paper. */
-function copyLines(lines: TextLine[], picture: Bitmap, leftOut?: TextLine[]): Bitmap {
-  const copy = { ...picture, pixels: new Uint8Array(picture.pixels.length).fill(WHITE) };
-  // What is more surely print comes later, and covers the rest.
-  for (const line of lines) if (!line.isSure) copyLine(line, picture, copy);
-  if (leftOut) {
-    const printed = lines.filter(({ isSure, isCaption }) => isSure && !isCaption);
-    copyPaper(printed, picture, copy);
-    for (const line of leftOut)
-      forEachPixel(line, withMargins(line), copy, (index) => {
-        copy.pixels[index] = WHITE;
-      });
+/** A page or a screen as black on white, with whatever was not taken for a line: underlined words, and short ones. */
+function copyPage(lines: TextLine[], picture: Bitmap): Uint8Array | undefined {
+  const longest = sureOf(lines).reduce((most, line) => (line.letters > most.letters ? line : most));
+  const { ink, paper } = inkAndPaper(longest, picture);
+  const shade = blackOnWhite(ink, paper);
+  const shades = Uint8Array.from({ length: 256 }, (_, value) => shade(toneOf(value, longest.isLight)));
+  const pixels = new Uint8Array(picture.pixels.length);
+  let blank = 0;
+  for (let at = 0; at < pixels.length; at++) {
+    pixels[at] = shades[picture.pixels[at] as number] as number;
+    if (pixels[at] === WHITE) blank++;
   }
+  // In a photo, Tesseract finds words in anything and misses the real ones.
+  return blank > PAGE_BLANK_SHARE * pixels.length ? pixels : undefined;
+}
+
+/** Given the lines to leave out, the copy also takes whatever else is on the same page. */
+function copyLines(lines: TextLine[], picture: Bitmap, leftOut?: TextLine[]): Bitmap {
+  const page = leftOut && copyPage(lines, picture);
+  const copy = { ...picture, pixels: page ?? new Uint8Array(picture.pixels.length).fill(WHITE) };
+  // What is more surely print comes later, and covers the rest.
+  if (!page) for (const line of lines) if (!line.isSure) copyLine(line, picture, copy);
+  for (const line of (page && leftOut) ?? [])
+    forEachPixel(line, withMargins(line), copy, (index) => {
+      copy.pixels[index] = WHITE;
+    });
   for (const line of sureOf(lines).sort((one, other) => one.letters - other.letters))
     copyLine(line, picture, copy);
   return copy;
@@ -146,6 +169,13 @@ export async function* drawSheets(
         : undefined;
     const bitmap = await straighten(copyLines(lines, picture, leftOut), lines);
     const isUpsideDown = sumOf(lines, 'uprightness') < -1;
-    yield { bitmap: isUpsideDown ? turnOver(bitmap) : bitmap, letters: sumOf(lines, 'letters') };
+    yield {
+      bitmap: isUpsideDown ? turnOver(bitmap) : bitmap,
+      letters: sumOf(lines, 'letters'),
+      bodyLetters: sumOf(
+        lines.filter(({ letters, isCaption }) => letters >= BODY_LINE_LETTERS && !isCaption),
+        'letters',
+      ),
+    };
   }
 }

@@ -16,6 +16,8 @@ export interface Strip {
 
 /** Paths beside the middle of a strip, in letter heights. */
 const THROUGH_LETTERS = [-0.25, 0, 0.25];
+/** The least share of its square in which one digit differs from another. */
+const CHANGED_LETTER = 0.03;
 const PAST_LETTERS = [0.65, 0.8, 1];
 
 /** Undefined beyond the picture's edge. */
@@ -53,6 +55,11 @@ function sample(strip: Strip, asides: number[], bitmap: Bitmap): number[] {
   return values;
 }
 
+export const mark = (strip: Strip, mask: Bitmap): void =>
+  forEachPixel(strip, { beside: 0.5, from: strip.start, to: strip.end }, mask, (index) => {
+    mask.pixels[index] = 1;
+  });
+
 /** How much of the strip lies on pixels of the mask that are not zero. */
 export function shareMarked(strip: Strip, mask: Bitmap): number {
   const values = sample(strip, THROUGH_LETTERS, mask);
@@ -79,4 +86,19 @@ export function tonesOf(strip: Strip, bitmap: Bitmap) {
   const sides = [-1, 1].map((side) => Math.max(...PAST_LETTERS.map((aside) => paperShare(side * aside))));
   const inked = tones.filter((tone) => tone < ink + contrast / 2);
   return { contrast, evenness: Math.min(...sides), isInkFlat: quantile(inked, 0.5) - ink < contrast / 12 };
+}
+
+/** Whether no letter of the strip has changed since the earlier picture. */
+export function hasSameInk(strip: Strip, bitmap: Bitmap, earlier: Bitmap): boolean {
+  const { ink, paper } = inkAndPaper(strip, bitmap);
+  const isInk = ({ pixels }: Bitmap, index: number) =>
+    toneOf(pixels[index] as number, strip.isLight) < ink + (paper - ink) / 4;
+  for (let from = strip.start; from < strip.end; from += strip.size / 2) {
+    let changed = 0;
+    forEachPixel(strip, { from, to: from + strip.size, beside: 0.5 }, bitmap, (index) => {
+      if (isInk(bitmap, index) !== isInk(earlier, index)) changed++;
+    });
+    if (changed > CHANGED_LETTER * strip.size ** 2) return false;
+  }
+  return true;
 }

@@ -1,6 +1,6 @@
 import { type Bitmap, fromBitmap, quantile, scaled, toBitmap } from './bitmap';
 import { findGlyphs, GLYPH_PIXELS, type Glyph } from './glyphs';
-import { forEachPixel, type Strip, shareMarked, tonesOf } from './strip';
+import { mark, type Strip, shareMarked, tonesOf } from './strip';
 
 /** A row of letters, or a piece of a long one. */
 export interface TextLine extends Strip {
@@ -160,9 +160,7 @@ function linesAtOneScale(bitmap: Bitmap): TextLine[] {
 /** Takes the line's place in `taken`, unless much of it belongs to another line. */
 function claim(line: TextLine, taken: Bitmap): boolean {
   if (shareMarked(line, taken) > 0.3) return false;
-  forEachPixel(line, { beside: 0.5, from: line.start, to: line.end }, taken, (index) => {
-    taken.pixels[index] = 1;
-  });
+  mark(line, taken);
   return true;
 }
 

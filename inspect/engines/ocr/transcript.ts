@@ -15,21 +15,40 @@ const isSure = ({ text, confidence }: Word) =>
 /** In scripts without spaces, a word is one or two characters. */
 const isSureWord = (word: Word) => isSure(word) && /[\p{L}\p{N}]{3}|\p{Lo}/u.test(word.text);
 
+/** A key or a token, which Tesseract always doubts. */
+const isCode = ({ text }: Word) =>
+  /[\w-]{12}/.test(text) && /\d|[a-z][A-Z]{2}/.test(text) && text.length >= 16;
+
 /** How many characters were read with confidence, and their share of all. */
 export function legibility(runs: Word[][]): { characters: number; share: number } {
   const words = runs.flat();
-  const characters = words.some(isSureWord) ? lengthOf(words.filter(isSure)) : 0;
+  const characters = words.some((word) => isSureWord(word) || isCode(word))
+    ? lengthOf(words.filter((word) => isSure(word) || isCode(word)))
+    : 0;
   return { characters, share: characters / Math.max(1, lengthOf(words)) };
 }
 
+const spaceBefore = (next: Word, word: Word) =>
+  (next.left - word.left - word.width) / Math.max(word.height, next.height);
+
 function follows(next: Word, word: Word): boolean {
-  const height = Math.max(word.height, next.height);
-  const space = next.left - word.left - word.width;
   const step = Math.abs(next.top + next.height / 2 - word.top - word.height / 2);
-  return space > -height && space < WIDEST_SPACE * height && step < height / 2;
+  const space = spaceBefore(next, word);
+  return space > -1 && space < WIDEST_SPACE && step < Math.max(word.height, next.height) / 2;
 }
 
-/** Tesseract ends a run at any wide space, such as those in the number on a card. */
+/** In one layout Tesseract runs a table's cells together. */
+function splitRun(run: Word[]): Word[][] {
+  const pieces: Word[][] = [];
+  for (const [at, word] of run.entries()) {
+    const last = run[at - 1];
+    if (last && spaceBefore(word, last) < WIDEST_SPACE) pieces.at(-1)?.push(word);
+    else pieces.push([word]);
+  }
+  return pieces;
+}
+
+/** In the other it ends a run at any wide space, such as those in the number on a card. */
 function joinRuns(runs: Word[][]): Word[][] {
   const first = (run: Word[]) => run[0] as Word;
   const lines = new Map<Word[], Word[]>();
@@ -53,18 +72,30 @@ const regroupCards = (line: string): string =>
 /** It also takes the wide sides of an @ for spaces. */
 const joinAddresses = (line: string): string => line.replace(/(?<=\w) ?@ ?(?=[\w-]+\.[a-z]{2})/gi, '@');
 
+/** In a key it loses underscores, sees spaces, and takes a J or an l for a bracket. */
+const mendKeys = (line: string): string =>
+  line.replace(
+    /\b(gh[oprsu]|[sr]k[_ ]live|npm|hf)[_ ]{1,2}(?=\S*[A-Z\d])([\w\])|/ ]{20,})/g,
+    (all, prefix: string, rest: string) =>
+      /\S{12}/.test(rest) && /\d/.test(rest)
+        ? `${prefix.replace(' ', '_')}_${rest.replace(/[\])|/]/g, 'J').replaceAll(' ', '')}`
+        : all,
+  );
+
 /** Leaves out what may be noise. A break takes its place, so that the words around it are not joined. */
 export function legibleLines(runs: Word[][]): string[] {
   const { characters, share } = legibility(runs);
-  if (characters === 0) return [];
-  return joinRuns(runs).flatMap((words) => {
-    const hasSureWord = words.some(isSureWord);
-    if (!hasSureWord && share < 0.6) return [];
+  return joinRuns(runs.flatMap(splitRun)).flatMap((words) => {
+    const [hasSureWord, hasCode] = [words.some(isSureWord), words.some(isCode)];
+    if (!hasSureWord && (characters === 0 || share < 0.6) && !hasCode) return [];
     const isKept = ({ text, confidence }: Word) =>
-      confidence >= CONFIDENCE.fair || text.length >= LONG_WORD || (hasSureWord && /\d{2}/.test(text));
+      confidence >= CONFIDENCE.fair ||
+      text.length >= LONG_WORD ||
+      (hasSureWord && /\d{2}/.test(text)) ||
+      hasCode;
     const isLocalPart = (at: number) => words[at + 1]?.text.startsWith('@');
     const line = words.map((word, at) => (isKept(word) || isLocalPart(at) ? word.text : '\n')).join(' ');
-    return regroupCards(joinAddresses(line))
+    return regroupCards(joinAddresses(mendKeys(line)))
       .split('\n')
       .flatMap((piece) => piece.trim() || []);
   });

@@ -1,6 +1,7 @@
 import type { TextAnalysis } from '../../../core/report/analysis';
 import type { ContentSettings } from '../../../core/wiring/content-settings';
 import { Failure } from '../../failure';
+import { pictureBudget } from '../../limits';
 import type { Identity, JobInput, OcrRequest } from '../../sandbox/protocol';
 import { JobTimeout, type Sandbox, type TimeLimit } from '../../sandbox/sandbox';
 import { type ContentContext, Coverage, isPhoto, type Source } from '../coverage';
@@ -32,7 +33,7 @@ async function readText(sandbox: Sandbox, request: JobInput<'readText'>, limit: 
 /** Reads every text of the file, and keeps of them all as much as of one. */
 async function readAll(
   coverage: Coverage,
-  { sandbox }: ContentContext,
+  { sandbox, tree }: ContentContext,
   passagesWanted: number,
   { pages, languages }: ContentSettings['text']['ocr'],
 ) {
@@ -41,7 +42,11 @@ async function readAll(
   const counts: PiiCount[] = [];
   const languagesTold: LanguageCount[] = [];
   const totals = { characters: 0, words: 0, passageCount: 0 };
-  const ocr: OcrRequest = { languages, pagesLeft: pages > 0 ? pages : undefined };
+  const ocr: OcrRequest = {
+    languages,
+    pagesLeft: pages > 0 ? pages : undefined,
+    frameBudget: pictureBudget(tree.root.file.sizeBytes),
+  };
   // OCR is slow, so what may need it comes last.
   const slowness = (source: Source) =>
     isPhoto(source.identity) ? 2 : Number(source.identity.type === 'pdf');

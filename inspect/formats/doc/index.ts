@@ -1,3 +1,4 @@
+import { decodeCodePage, WESTERN } from '../code-pages';
 import type { Storage } from '../compound/compound-file';
 import { compoundFormat } from '../compound/compound-format';
 import { PictureParts } from '../office-art/pictures';
@@ -12,7 +13,10 @@ import { findFieldTraits, hasRemoteTemplate } from './traits';
 const [VERSION_AT, FLAGS_AT, FORMATTING_AT, TEMPLATE_AT, CLX_AT, DRAWINGS_AT] = [
   2, 10, 0xfa, 0x19a, 0x1a2, 0x22a,
 ];
-const EARLY_TEXT_AT = 0x18;
+const [LANGUAGE_AT, EARLY_TEXT_AT] = [6, 0x18];
+const [IS_FAST_SAVED, HAS_PICTURES] = [4, 8];
+/** [MS-LCID]: those that Windows writes in code page 1252. */
+const WESTERN_LANGUAGES = [0x03, 0x06, 0x07, 0x09, 0x0a, 0x0b, 0x0c, 0x0f, 0x10, 0x13, 0x14, 0x16, 0x1d];
 const USES_TABLE_1 = 0x200;
 /** Word 6 and 95 wrote 101 to 105. */
 const FIRST_VERSION_READ = 0xc0;
@@ -22,8 +26,19 @@ function isWord97(root: Storage): boolean {
   return header?.length === 4 && header.readUInt16LE(VERSION_AT) >= FIRST_VERSION_READ;
 }
 
+/** Word 6 and 95 keep their text in one run, unless it was saved fast. Their pictures are not read. */
+function isPlainWord95(root: Storage): boolean {
+  const header = root.stream('WordDocument')?.read(EARLY_TEXT_AT + 8);
+  if (header?.length !== EARLY_TEXT_AT + 8 || header.readUInt16LE() !== 0xa5dc) return false;
+  const isWestern = WESTERN_LANGUAGES.includes(header.readUInt8(LANGUAGE_AT));
+  return isWestern && (header.readUInt16LE(FLAGS_AT) & (IS_FAST_SAVED | HAS_PICTURES)) === 0;
+}
+
 const earlyText = (document: Buffer) =>
-  document.toString('latin1', document.readUInt32LE(EARLY_TEXT_AT), document.readUInt32LE(EARLY_TEXT_AT + 4));
+  decodeCodePage(
+    document.subarray(document.readUInt32LE(EARLY_TEXT_AT), document.readUInt32LE(EARLY_TEXT_AT + 4)),
+    WESTERN,
+  );
 
 /** Finds a part of the table stream by the place in the header that states its start and length. */
 function sectionsOf(root: Storage, document: Buffer): (at: number) => Buffer {
@@ -38,7 +53,7 @@ export const doc = compoundFormat({
       type: 'doc',
       mediaType: 'application/msword',
       embedsFiles: true,
-      unsupported: isWord97(root) ? undefined : ['text', 'nsfw'],
+      unsupported: isWord97(root) || isPlainWord95(root) ? undefined : ['text', 'nsfw'],
     },
 
   async unpack(root, parts) {
@@ -60,6 +75,8 @@ export const doc = compoundFormat({
 
   readText(root, text) {
     const document = root.stream('WordDocument')?.read();
+    if (document && isPlainWord95(root))
+      return writeCharacters([{ text: earlyText(document), isDeleted: false }], text);
     if (!document || !isWord97(root)) return;
     const section = sectionsOf(root, document);
     writeCharacters(

@@ -1,14 +1,18 @@
 import { crc32 } from 'node:zlib';
 import sharp from 'sharp';
 import type { Picture, Size } from '../format';
+import { animatedPicture } from './animation';
 
 const SIGNATURE = Buffer.from('89504e470d0a1a0a', 'hex');
-/** A frame holds only what changed, so it is drawn over the first picture and this many frames before it. */
-const EARLIER_FRAMES = 8;
+const [CLEARS, RESTORES] = [1, 2];
 
 interface Patch extends Size {
   left: number;
   top: number;
+  delay: number;
+  /** What becomes of its area before the next frame. */
+  disposal: number;
+  isBlended: boolean;
   data: Buffer[];
 }
 
@@ -34,6 +38,42 @@ const sizeAt = (data: Buffer, at: number) => ({
   height: data.readUInt32BE(at + 4),
 });
 
+const patchOf = (control: Buffer): Patch => ({
+  ...sizeAt(control, 4),
+  left: control.readUInt32BE(12),
+  top: control.readUInt32BE(16),
+  delay: control.readUInt16BE(20) / (control.readUInt16BE(22) || 100),
+  disposal: control.readUInt8(24),
+  isBlended: control.readUInt8(25) === 1,
+  data: [],
+});
+
+/** Without pixels, it clears the patch's area. */
+function paint(
+  canvas: Buffer,
+  canvasWidth: number,
+  { left, top, width, height, isBlended }: Patch,
+  pixels?: Buffer,
+): void {
+  for (let y = 0; y < height; y++) {
+    const row = canvas.subarray(4 * ((top + y) * canvasWidth + left)).subarray(0, 4 * width);
+    const over = pixels?.subarray(4 * y * width, 4 * (y + 1) * width);
+    if (!over) row.fill(0);
+    else if (!isBlended) over.copy(row);
+    else
+      for (let at = 0; at < row.length; at += 4) {
+        const [upper, lower] = [
+          over[at + 3] as number,
+          ((row[at + 3] as number) * (255 - (over[at + 3] as number))) / 255,
+        ];
+        for (let channel = at; upper > 0 && channel < at + 3; channel++)
+          row[channel] =
+            ((over[channel] as number) * upper + (row[channel] as number) * lower) / (upper + lower);
+        row[at + 3] = upper + lower;
+      }
+  }
+}
+
 /** libvips shows only the still picture of an animated PNG. Returns nothing for any other file. */
 export function openApng(png: Buffer): Picture | undefined {
   if (!png.subarray(0, 8).equals(SIGNATURE) || !png.includes('acTL')) return undefined;
@@ -41,17 +81,20 @@ export function openApng(png: Buffer): Picture | undefined {
   const patches: Patch[] = [];
   for (const [type, data] of pngChunks(png)) {
     if (['IHDR', 'PLTE', 'tRNS'].includes(type)) shared.set(type, data);
-    if (type === 'fcTL')
-      patches.push({ ...sizeAt(data, 4), left: data.readUInt32BE(12), top: data.readUInt32BE(16), data: [] });
-    if (type === 'fdAT') patches.at(-1)?.data.push(data.subarray(4));
+    if (type === 'fcTL') patches.push(patchOf(data));
+    // A still picture that is no frame is shown by programs that play no animation.
+    if (type === 'IDAT' && patches.length === 0) {
+      const whole = { ...sizeAt(shared.get('IHDR') as Buffer, 0), left: 0, top: 0 };
+      patches.push({ ...whole, delay: Infinity, disposal: CLEARS, isBlended: false, data: [] });
+    }
+    if (type === 'IDAT' || type === 'fdAT') patches.at(-1)?.data.push(data.subarray(type === 'fdAT' ? 4 : 0));
   }
-  // A frame without data of its own is the still picture.
-  const later = patches.filter(({ data }) => data.length > 0);
   const header = shared.get('IHDR');
-  if (!header || later.length === 0) return undefined;
+  const frames = patches.filter(({ data }) => data.length > 0);
+  if (!header || frames.length < 2) return undefined;
   const size = sizeAt(header, 0);
 
-  const overlay = ({ width, height, left, top, data }: Patch) => {
+  const pixelsOf = ({ width, height, left, top, data }: Patch) => {
     if (left + width > size.width || top + height > size.height)
       throw new Error('A frame lies outside the picture');
     const ownHeader = Buffer.from(header);
@@ -63,19 +106,18 @@ export function openApng(png: Buffer): Picture | undefined {
       ['IDAT', Buffer.concat(data)],
       ['IEND', Buffer.alloc(0)],
     ]);
-    return {
-      input: Buffer.concat([SIGNATURE, ...[...chunks].map((chunk) => pngChunk(...chunk))]),
-      left,
-      top,
-    };
+    const file = Buffer.concat([SIGNATURE, ...[...chunks].map((chunk) => pngChunk(...chunk))]);
+    return sharp(file).toColourspace('srgb').ensureAlpha().raw({ depth: 'uchar' }).toBuffer();
   };
-
-  async function decode(index: number) {
-    const overlays = later.slice(Math.max(0, index - 1 - EARLIER_FRAMES), index).map(overlay);
-    const drawn = sharp(png).toColourspace('srgb').composite(overlays).raw({ depth: 'uchar' });
-    const { data, info } = await drawn.toBuffer({ resolveWithObject: true });
-    return sharp(data, { raw: { ...size, channels: info.channels } });
+  async function* play() {
+    let canvas = Buffer.alloc(4 * size.width * size.height);
+    for (const patch of frames) {
+      const before = patch.disposal === RESTORES ? Buffer.from(canvas) : canvas;
+      paint(canvas, size.width, patch, await pixelsOf(patch));
+      yield canvas;
+      canvas = before;
+      if (patch.disposal === CLEARS) paint(canvas, size.width, patch);
+    }
   }
-
-  return { frameCount: later.length + 1, frame: async (index) => ({ ...size, decode: () => decode(index) }) };
+  return animatedPicture({ ...size, delays: frames.map(({ delay }) => delay), play });
 }

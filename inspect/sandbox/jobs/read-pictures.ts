@@ -16,7 +16,14 @@ const score = async (pixels: Buffer) => (await import('../../engines/images/nsfw
 
 export const scoreJpeg: Jobs['scoreJpeg'] = async (path) => score(await toSquare(sharp(readFileSync(path))));
 
-export const readPictures: Jobs['readPictures'] = async ({ file, format, stopAt, skipsTiny, jpegDir }) => {
+export const readPictures: Jobs['readPictures'] = async ({
+  file,
+  format,
+  stopAt,
+  skipsTiny,
+  jpegDir,
+  budget,
+}) => {
   const frames = new Map<string, Frame>();
   const counts: Omit<RenderedPictures, 'frames'> = { framesAnalysed: 0, framesTotal: 0 };
   const gaps = new Set<GapReason>();
@@ -37,10 +44,13 @@ export const readPictures: Jobs['readPictures'] = async ({ file, format, stopAt,
       try {
         if (picture.frameCount === 0) throw new Error('No frame');
         const before = counts.framesAnalysed;
-        for (const index of chosenFrames(picture)) {
+        const { indexes, isAll } = await chosenFrames(picture, Math.max(1, budget - counts.framesAnalysed));
+        if (!isAll) gaps.add('budget');
+        for (const index of indexes) {
           if (Date.now() > stopAt) throw outOfTime();
           const frame = await picture.frame(index);
           if (skipsTiny && Math.max(frame.width, frame.height) < MIN_PICTURE_PIXELS) continue;
+          if (counts.framesAnalysed >= budget) return void gaps.add('budget');
           await addFrame(await decodeOpaque(frame), frame);
           if (counts.framesAnalysed++ === before) counts.framesTotal += picture.frameCount;
         }
