@@ -7,7 +7,8 @@ const NAMED_BY_READERS = `
   pptx potx ppsx pptm potm ppsm vsdx odt ods odp odg ott ots otp sxw sxc sxi odf iwork one djvu wpd cfb msi
   jpeg png gif webp avif tiff heic bmp emf wmf pict pnm pcx zip 7z rar gzip bzip2 xz zstd z mslz lzma ar deb
   cab wim xar rpm cpio lzh arj squashfs tar udf iso lz4 lzip lzop snappy zpaq ace stuffit qcow vmdk vhd vhdx
-  pgp age openssl p7m luks bitlocker aes rpmsg mso empty unknown`;
+  pgp age openssl p7m luks bitlocker aes rpmsg mso empty unknown zisofs ppmd vdi sparse fat ntfs apfs cramfs
+  hxs nsis gpt apm mbr hfs ext dbx nsf accdb disk packed installer thmx wri plist appledouble ds_store`;
 
 const NAMED_BY_MAGIC = `
   3g2 3gp 3mf aac ac3 aif alias amr ape apk arrow arw asar asf avi avro blend bpg chm class cr2 cr3 crx cur
@@ -45,7 +46,10 @@ const SUBTYPES = {
     x-lzma x-lzop x-mach-binary x-microsoft-rpmsg-message x-mie x-mobipocket-ebook x-ms-regedit x-msdownload
     x-msi x-mslz x-mso x-nintendo-nes-rom x-openssl-encrypted x-qcow x-rar-compressed x-rpm x-shockwave-flash
     x-snappy x-spss-sav x-sqlite3 x-squashfs x-stuffit x-tar x-udf x-unix-archive x-vhd x-vhdx x-vmdk x-wim
-    x-xar x-xpinstall x-xz x-zpaq x.apple.alias x.autodesk.fbx x.ms.shortcut zip zstd`,
+    x-xar x-xpinstall x-xz x-zpaq x.apple.alias x.autodesk.fbx x.ms.shortcut zip zstd
+    applefile pgp vnd.lotus-notes vnd.ms-officetheme x-apfs x-apm x-bplist x-cramfs x-dbx x-disk x-ds-store x-ext
+    x-fat x-gpt x-hfs x-hxs x-installer x-mbr x-msaccess x-mswrite x-nsis x-ntfs x-packed x-ppmd x-sparse x-vdi
+    x-zisofs`,
   audio: `
     aac aiff amr ape flac matroska midi mp4 mpeg ogg qcelp vnd.dolby.dd-raw wav wavpack webm x-dsf x-it x-m4a x-ms-asf
     x-musepack x-s3m x-voc x-xm`,

@@ -10,7 +10,7 @@ import { drawSheets, type Sheet, turnOver } from './sheet';
 import { hasSameInk, mark, shareMarked } from './strip';
 import { hasTesseract, runTesseract } from './tesseract';
 import { findTextLines } from './text-lines';
-import { legibility, legibleLines, withoutKnown } from './transcript';
+import { hasDoubtfulNumber, isNumberLine, legibility, legibleLines, withoutKnown } from './transcript';
 import { viewsOf } from './views';
 
 /** An A4 page at 250 dpi. The side keeps a long strip from being one pixel high. */
@@ -107,7 +107,7 @@ export class Ocr {
       if (!isPage && picture.distinctFrames) this.lastRead.set(picture, bitmap);
       isPage = true;
       const inOtherViews = text.join('\n');
-      for await (const sheet of drawSheets(lines, found, bitmap))
+      for (const sheet of drawSheets(lines, found, bitmap))
         text.push(...withoutKnown(await this.readSheet(sheet), inOtherViews));
       for (const line of lines) if (line.isSure) mark(line, mask);
     }
@@ -120,17 +120,22 @@ export class Ocr {
     return !this.hasStopped;
   }
 
-  private async readSheet({ bitmap, letters, bodyLetters }: Sheet): Promise<string[]> {
-    const read = (side: Bitmap) =>
-      runTesseract(side, this.options, letters < LETTERS.page ? 'block' : 'sparse');
-    let words = await read(bitmap);
+  private async readSheet({ draw, letters, bodyLetters }: Sheet): Promise<string[]> {
+    const isPage = letters >= LETTERS.page;
+    const read = (side: Bitmap) => runTesseract(side, this.options, isPage ? 'sparse' : 'block');
+    const bitmap = await draw('min');
+    const upright = await read(bitmap);
     // Capitals and digits do not show which way is up, and upside down many of them look like others.
-    if (legibility(words).share < (letters < LETTERS.fewWords ? 0.9 : 0.6)) {
-      const turned = await read(turnOver(bitmap));
-      if (legibility(turned).characters > legibility(words).characters) words = turned;
-    }
+    const isDoubtful = legibility(upright).share < (letters < LETTERS.fewWords ? 0.9 : 0.6);
+    const turned = isDoubtful ? await read(turnOver(bitmap)) : [];
+    const words = legibility(turned).characters > legibility(upright).characters ? turned : upright;
     if (bodyLetters >= UNREADABLE.letters && legibility(words).share < UNREADABLE.share)
       this.output.gap('unreadable');
-    return legibleLines(words);
+    const lines = legibleLines(words);
+    if (isPage || !hasDoubtfulNumber(words)) return lines;
+    // One wrong digit loses a number, and at another size Tesseract makes other mistakes.
+    const large = await draw('large');
+    const again = await runTesseract(words === turned ? turnOver(large) : large, this.options, 'sparse');
+    return [...lines, ...withoutKnown(legibleLines(again).filter(isNumberLine), lines.join('\n'))];
   }
 }

@@ -5,7 +5,7 @@ import type { TextLine } from './text-lines';
 /** This bounds Tesseract's memory. It takes no side above 32,767 pixels. */
 const MAX_SHEET = { pixels: 9e6, side: 30_000 };
 /** Tesseract reads letters of these heights best. Enlarging further costs time, and splits keys into words. */
-const LETTER_PIXELS = { min: 18, max: 40 };
+const LETTER_PIXELS = { min: 20, large: 30, max: 40 };
 /** What belongs to a line, in letter heights: accents and tails, and punctuation or a short word at its ends. */
 const MARGIN = { beside: 0.95, ends: 2 };
 /** Tones are measured anew after this many letter heights, because light falls unevenly. */
@@ -21,7 +21,7 @@ const BODY_LINE_LETTERS = 10;
 
 /** Print as Tesseract reads it best: level, black on white, of one good size, and probably the right way up. */
 export interface Sheet {
-  bitmap: Bitmap;
+  draw(size: 'min' | 'large'): Promise<Bitmap>;
   /** About how many it surely shows. */
   letters: number;
   /** Those of them that stand in the lines of a running text. */
@@ -81,21 +81,21 @@ function inkedBounds({ pixels, width, height }: Bitmap) {
 }
 
 /** Turns the copy so that its lines are level, and gives their letters a good size. */
-async function straighten(copy: Bitmap, lines: TextLine[]): Promise<Bitmap> {
+async function straighten(copy: Bitmap, lines: TextLine[], leastPixels: number): Promise<Bitmap> {
   const bounds = inkedBounds(copy);
   const skew = Math.atan(typical(lines, 'slope', 0.5));
   const slant = (side: number, otherSide: number) => side + otherSide * Math.abs(Math.sin(skew));
   const [width, height] = [slant(bounds.width, bounds.height), slant(bounds.height, bounds.width)];
   const small = typical(lines, 'size', 0.3);
   const scale = Math.min(
-    Math.min(Math.max(small, LETTER_PIXELS.min), LETTER_PIXELS.max) / small,
+    Math.min(Math.max(small, leastPixels), LETTER_PIXELS.max) / small,
     Math.sqrt(MAX_SHEET.pixels / (width * height)),
     MAX_SHEET.side / Math.max(width, height),
   );
   const sized = await toBitmap(scaled(fromBitmap(copy).extract(bounds), bounds, scale));
 
   const degrees = Math.abs(skew) < 0.004 ? 0 : (skew * 180) / Math.PI;
-  const [side, background] = [LETTER_PIXELS.min, 'white'];
+  const [side, background] = [leastPixels, 'white'];
   return toBitmap(
     fromBitmap(sized)
       .rotate(lines[0]?.isVertical ? 90 + degrees : -degrees, { background })
@@ -153,11 +153,7 @@ function groupLines(lines: TextLine[]): TextLine[][] {
 }
 
 /** Lays the wanted lines, out of all that the picture has, on up to four sheets. Most pictures need one. */
-export async function* drawSheets(
-  wanted: TextLine[],
-  all: TextLine[],
-  picture: Bitmap,
-): AsyncIterable<Sheet> {
+export function* drawSheets(wanted: TextLine[], all: TextLine[], picture: Bitmap): Iterable<Sheet> {
   const groups = groupLines(wanted);
   // Where a text layer has most of the lines, the rest of the paper has been read too.
   const takesPaper = wanted.length > all.length / 2;
@@ -167,10 +163,13 @@ export async function* drawSheets(
       takesPaper && lines === groups[0]
         ? all.filter((line) => line.letters >= PLAIN_LINE_LETTERS && !own.has(line))
         : undefined;
-    const bitmap = await straighten(copyLines(lines, picture, leftOut), lines);
+    const copy = copyLines(lines, picture, leftOut);
     const isUpsideDown = sumOf(lines, 'uprightness') < -1;
     yield {
-      bitmap: isUpsideDown ? turnOver(bitmap) : bitmap,
+      async draw(size) {
+        const bitmap = await straighten(copy, lines, LETTER_PIXELS[size]);
+        return isUpsideDown ? turnOver(bitmap) : bitmap;
+      },
       letters: sumOf(lines, 'letters'),
       bodyLetters: sumOf(
         lines.filter(({ letters, isCaption }) => letters >= BODY_LINE_LETTERS && !isCaption),

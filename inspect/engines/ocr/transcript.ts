@@ -2,7 +2,7 @@
 import type { Word } from './tesseract';
 
 /** Print scores about 90, and marks that are no letters seldom above 60. */
-const CONFIDENCE = { sure: 75, fair: 50, digits: 40 };
+const CONFIDENCE = { plain: 90, sure: 75, fair: 50, digits: 40 };
 /** Tesseract doubts a long word that no dictionary has, such as an address. Noise is short. */
 const LONG_WORD = 8;
 /** In letter heights. */
@@ -27,6 +27,16 @@ export function legibility(runs: Word[][]): { characters: number; share: number 
     : 0;
   return { characters, share: characters / Math.max(1, lengthOf(words)) };
 }
+
+/** As long as a card's number, give or take what was misread. */
+export const isNumberLine = (line: string): boolean => /(\d\S? ?){10}/.test(line);
+
+export const hasDoubtfulNumber = (runs: Word[][]): boolean =>
+  runs.some(
+    (run) =>
+      isNumberLine(run.map(({ text }) => text).join(' ')) &&
+      run.some(({ text, confidence }) => /\d/.test(text) && confidence < CONFIDENCE.plain),
+  );
 
 const spaceBefore = (next: Word, word: Word) =>
   (next.left - word.left - word.width) / Math.max(word.height, next.height);

@@ -47,7 +47,7 @@ export const isDiskType = (declaredType = ''): boolean => declaredType.startsWit
 
 /** The one that its footer names, and the one that its first sectors do. */
 export function recogniseDisks({ path, head, sizeBytes }: PartFile): ArchiveFormat[] {
-  if (sizeBytes <= SECTOR) return [];
+  if (head.length <= SECTOR) return [];
   const footer =
     head.length === sizeBytes ? head.subarray(-SECTOR) : readRange(path, sizeBytes - SECTOR, SECTOR);
   const found = [

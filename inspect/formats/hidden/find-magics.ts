@@ -9,7 +9,7 @@ import type { FileStart } from './starts';
 const BLOCK_BYTES = MB;
 const LONGEST_MAGIC = 64;
 /** A large PDF in another file has one for each of its objects. */
-const MAX_MAGICS = 5 * UNPACK_LIMITS.members;
+const MAX_MAGICS = 2 * UNPACK_LIMITS.members;
 const block = Buffer.alloc(BLOCK_BYTES + LONGEST_MAGIC);
 const pairs = new Uint16Array(block.buffer, block.byteOffset, block.length / 2);
 

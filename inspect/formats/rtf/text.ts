@@ -21,6 +21,8 @@ interface GroupState {
   font?: number;
   isDeleted?: boolean;
   isHidden?: boolean;
+  /** A shape again, for old readers. */
+  isRepeat?: boolean;
   /** How many characters follow each `\u`, for readers that do not know it. */
   fallbackLength: number;
 }
@@ -125,10 +127,11 @@ class TextReader {
     const { state } = this.groups;
     let destination = DESTINATIONS.get(word) ?? (isAfterStar && !INLINE.has(word) ? 'hidden' : undefined);
     if (word === 'shp' || word === 'shptxt') this.hasShapeText = word === 'shptxt';
-    if (word === 'shprslt' && this.hasShapeText) destination = 'data';
+    if (word === 'shprslt' && this.hasShapeText) this.groups.set({ isRepeat: true, destination: 'data' });
     if (word === 'sv') destination = TEXT_PROPERTY.test(this.propertyName) ? 'aside' : 'hidden';
     if (word === 'ud') destination = state.aroundUnicode;
     if (!destination || (destination === 'aside' && state.destination === 'data')) return;
+    if (destination === 'aside' && state.isRepeat) destination = 'data';
     if (destination === 'aside') this.writer.aside('\n');
     this.groups.set({ destination, aroundUnicode: word === 'upr' ? state.destination : state.aroundUnicode });
   }

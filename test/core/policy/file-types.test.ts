@@ -18,11 +18,12 @@ const archives = [
   ...captures(source('archive/magic.ts'), /\['(\w+)', '(?:members|stream|closed)'/g).filter(
     (name) => name !== 'rar5',
   ),
+  ...captures(source('archive/disks.ts'), /^ {2}\['(\w+)', /gm),
   'deb',
 ];
 const readerTypes = [
   ...captures(everySource, /type: '([\w]+)',\s+mediaType/g),
-  ...captures(source('other.ts'), /\/, '(\w+)', '/g),
+  ...captures(source('other.ts') + source('closed-container.ts'), /\/s?,\s+'(\w+)',\s+'/g),
   ...captures(source('pictures/raster.ts'), /^ {2}\w+: '(\w+)',$/gm),
   ...captures(source('open-document/index.ts'), /^ {2}[\w'-]+: '(\w+)',$/gm),
   ...captures(source('ooxml/index.ts'), /^ {2}(\w{4}): [`']/gm),
@@ -42,7 +43,7 @@ test('every media type that a reader or file-type can report may be written', ()
   const ownArchives = captures(source('archive/index.ts'), /^ {2}'?(\w+)'?: 'application/gm);
   const reported = [
     ...captures(everySource, /mediaType: '([^']+)'/g),
-    ...['other.ts', 'archive/index.ts', 'ooxml/index.ts', 'sniff.ts'].flatMap((name) =>
+    ...['other.ts', 'closed-container.ts', 'archive/index.ts', 'ooxml/index.ts', 'sniff.ts'].flatMap((name) =>
       captures(source(name), /'((?:application|image)\/[\w.+-]+)',?[ \]\n]/g),
     ),
     ...archives.filter((name) => !ownArchives.includes(name)).map((name) => `application/x-${name}`),

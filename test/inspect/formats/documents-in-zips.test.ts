@@ -49,10 +49,13 @@ describe('Office Open XML', () => {
     expect(await found(document)).toEqual([`CREDIT_DEBIT_NUMBER${place}`]);
   });
 
-  test("the prompt in a layout's placeholder is not read", async () => {
-    expect(
-      await found(slides({ 'ppt/slideLayouts/slideLayout1.xml': layout('<p:ph type="title"/>') })),
-    ).toEqual([]);
+  test("the prompt in a layout's placeholder is searched, and is no text", async () => {
+    const deck = slides({ 'ppt/slideLayouts/slideLayout1.xml': layout('<p:ph type="title"/>') });
+    const [plain, prompted] = [await inspector.text(slides({})), await inspector.text(deck)];
+    expect(prompted).toMatchObject({
+      charactersRead: plain.charactersRead,
+      piiCounts: { CREDIT_DEBIT_NUMBER: 1 },
+    });
   });
 
   test.each([
@@ -132,7 +135,12 @@ describe('EPUB', () => {
 });
 
 test('a format that plainly holds text and is not read is a gap', async () => {
-  const oneNote = Buffer.concat([Buffer.from('e4525c7b8cd8a74daeb15378d02996d3', 'hex'), Buffer.alloc(999)]);
+  const oneNote = Buffer.concat([
+    Buffer.from('e4525c7b8cd8a74daeb15378d02996d3', 'hex'),
+    Buffer.alloc(32),
+    Buffer.from('3fdd9a101b91f549a5d01791edc8aed8', 'hex'),
+    Buffer.alloc(999),
+  ]);
   for (const file of [zip({ 'Index/Document.iwa': Buffer.from([0, 1, 2]) }), oneNote])
     expect((await inspector.text(file)).gaps).toEqual([{ reason: 'unsupported_format', path: [] }]);
 });

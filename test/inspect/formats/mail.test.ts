@@ -65,8 +65,11 @@ test('a body is read in the encoding that the mail names', async () => {
 });
 
 test.each([
-  ['an encoding that is not read', single('text/plain', 'x-uuencode', 'begin 644 a')],
-  ['a boundary that never comes', single('multipart/mixed; boundary=x', '7bit', 'text')],
+  ['an encoding that only some programs know', single('text/plain', 'x-base64', 'SGVsbG8=')],
+  [
+    'a part behind another boundary',
+    single('multipart/mixed; boundary=x', '7bit', '--y\r\nContent-Type: a/b\r\n\r\nc'),
+  ],
 ])('%s is a gap', async (_name, mail) => {
   expect(await inspector.scan(mail)).toMatchObject({
     status: 'done',

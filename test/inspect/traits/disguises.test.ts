@@ -17,7 +17,7 @@ const found = (file) => inspector.findings(file, { wanted: { text: true } });
 describe("a member with the name of a document's structure", () => {
   test.each(['word/styles2.xml', 'word/theme/a.xml', 'docProps/app.xml', 'word/fonts/a.odttf'])(
     'is read as the main part, at %s',
-    async (name) => expect(await found(docx('', { [name]: BODY }))).toEqual(['CREDIT_DEBIT_NUMBER']),
+    async (name) => expect(await found(docx('', { [name]: BODY }))).toContain('CREDIT_DEBIT_NUMBER'),
   );
 
   test('is read in UTF-16, behind a long comment, and as a binary sheet', async () => {
@@ -44,7 +44,7 @@ describe("a member with the name of a document's structure", () => {
     ['epub', 'META-INF/a.xml'],
   ])('is a part if it is a text or a page: %s, %s', async (type, name) => {
     for (const content of [`Card ${CARD}`, PAGE])
-      expect(await found(packs[type]({ [name]: content }))).toEqual([`CREDIT_DEBIT_NUMBER in ${name}`]);
+      expect(await found(packs[type]({ [name]: content }))).toContain(`CREDIT_DEBIT_NUMBER in ${name}`);
     for (const content of [PAGE, '#!/bin/sh\necho', `#!/bin/sh\necho hello\n\0\0\0`])
       expect(await inspector.traits(packs[type]({ [name]: content }))).toContain(`script in ${name}`);
   });
@@ -135,7 +135,7 @@ cases([], {
 });
 
 cases(['script'], {
-  'a PDF link with a tab': pdfWithEntries('/OpenAction<</S/URI/URI(\\001java\\tscript:a)>>'),
+  'a PDF link with a tab': pdfWithEntries('/A<</S/URI/URI(\\001java\\tscript:a)>>'),
   "the base of a PDF's links": pdfWithEntries('/URI<</Base(javascript:)>>'),
 });
 

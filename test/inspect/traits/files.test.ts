@@ -19,7 +19,7 @@ cases(['executable'], {
 });
 cases(['archive', 'executable'], {
   JAR: zip({ 'a.txt': 'Hello', 'META-INF/MANIFEST.MF': 'Main-Class: A' }),
-  APK: zip({ 'AndroidManifest.xml': '\x03\0\x08\0' }),
+  APK: zip({ 'AndroidManifest.xml': '<manifest/>' }),
   'a program that is a tar too': tar({ '\x7fELF\x02': 'Hello' }),
 });
 
@@ -207,13 +207,22 @@ test('a trait that depends on the name of the file itself is left dormant', asyn
   });
 });
 
-cases(['archive', 'html in a.html', 'script in a.html', 'formula in a.csv'], {
-  'bytes that are no text count for what their name would run': zip({
-    'a.html': noise,
-    'a.csv': noise,
-    'a.bin': noise,
-  }),
-});
+cases(
+  [
+    'archive',
+    'html in a.html',
+    'script in a.html',
+    'formula in a.csv',
+    ...['bin', 'csv', 'html'].map((end) => `unknown_data in a.${end}`),
+  ],
+  {
+    'bytes that are no text count for what their name would run': zip({
+      'a.html': noise,
+      'a.csv': noise,
+      'a.bin': noise,
+    }),
+  },
+);
 
 cases(['auto_action'], { 'a DDE formula in SYLK': "ID;P\nC;X1;Y1;Ecmd|'/c calc'!A0\nE\n" });
 

@@ -67,7 +67,6 @@ cases(['script'], {
   'behind a quote in an entity': typed(`<!ENTITY a '">'>`, '<g id="&a;" onload="a()"/>'),
   'behind an entity in a comment': typed('<!ENTITY a "--><![CDATA[">', '<!-- &a; --><script>a()</script>'),
   'with an escape of ISO-2022-JP': `<?xml version="1.0" encoding="ISO-2022-JP"?>${svg('<g on\x1b(Bload="a()"/>')}`,
-  'behind a long comment': `<!--${' '.repeat(300_000)}-->${svg('<script>a()</script>')}`,
   'in other XML':
     '<?xml version="1.0"?><a><h:script xmlns:h="http://www.w3.org/1999/&#120;html">a()</h:script></a>',
   "in a book's chapter": book('<script>a()</script>'),
@@ -115,4 +114,9 @@ test('entities that expand without end are a gap, and the traits before them sta
     traits: [{ name: 'external_content', path: [] }],
     virus: { status: 'done', gaps: [{ reason: 'limit_exceeded', path: [] }] },
   });
+});
+
+cases(['html', 'script'], {
+  'behind a long comment': `<!--${' '.repeat(300_000)}-->${svg('<script>a()</script>')}`,
+  'words behind a comment, which a browser takes for a page': '<!-- a --> Hello <script>a()</script>',
 });

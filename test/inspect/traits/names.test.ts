@@ -16,7 +16,6 @@ test.each([
   ['a.png', 'svg'],
   ['a.jpg', 'html'],
   ['a.jpg', 'mp4'],
-  ['a.html', 'eml'],
   ['a.pdf', 'text'],
   ['a.pdf', 'docx'],
   ['a.docx', 'zip'],

@@ -88,8 +88,10 @@ cases(['macro in (data URL 1)'], {
   'flat Open XML': `<pkg:package><pkg:binaryData>${macroProject().toString('base64')}</pkg:binaryData></pkg:package>`,
 });
 const archived = `MIME-Version: 1.0\nContent-Type: multipart/related; boundary=b\n\n--b\nContent-Type: application/x-mso\nContent-Transfer-Encoding: base64\n\n${wrapped}\n--b--\n`;
-cases(['macro in attachment'], { "Word's web archive": archived });
-cases(['macro'], { 'a web archive behind junk': `Some words\n${archived}` });
+cases(['macro in attachment'], {
+  "Word's web archive": archived,
+  'a web archive behind junk': `Some words\n${archived}`,
+});
 cases(['embedded_file', 'macro in ObjectPool/_1'], {
   'in an embedded document': doc(
     '',

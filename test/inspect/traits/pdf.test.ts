@@ -23,7 +23,7 @@ async function withOwnerPassword(file: Buffer) {
   return Buffer.from(await document.save({ useObjectStreams: true, updateFieldAppearances: false }));
 }
 
-cases(['script'], {
+cases(['auto_action', 'script'], {
   'on opening': opening(SCRIPT),
   'in the list of scripts': pdfWithEntries(`/Names<</JavaScript<</Names[(a)${SCRIPT}]>>>>`),
   "in a field's action": pdfWithEntries(`/AcroForm<</Fields[<</AA<</K${SCRIPT}>>>>]>>`),
@@ -35,16 +35,28 @@ cases(['script'], {
   'in an object stream': pdfWithEntries('/OpenAction 9 0 R', objectStream(SCRIPT, '/Type/#4fbj#53tm')),
   'in an update': join(opening('<<>>'), `4 0 obj\n${SCRIPT}\nendobj\n%%EOF\n`),
   'in an object that an update replaces': join(opening(SCRIPT), '4 0 obj\n<<>>\nendobj\n%%EOF\n'),
+  'with an owner password': withOwnerPassword(opening(SCRIPT)),
+});
+
+cases(['script'], {
+  'behind a click': pdfWithEntries(`/Annots[<</A${SCRIPT}/AA<</U${SCRIPT}>>>>]`),
   'in an object that hides in a comment': opening(`<<>>\nendobj\n%9 0 obj${SCRIPT}endobj`),
   'in an object that hides in a stream': opening(
     `<</Length ${SCRIPT.length + 7}>>stream\n9 0 obj${SCRIPT}\nendstream`,
   ),
-  'with an owner password': withOwnerPassword(opening(SCRIPT)),
   'in an XFA form': form('<template><event><x:scr', 'ipt>a()</x:script></event></template>'),
   'in an XFA form with an owner password': withOwnerPassword(form('<script><![CDATA[a()]]></script>')),
 });
 
+cases(['auto_action', 'external_content'], {
+  'another document on opening': opening('<</S/GoToR/F(a.pdf)/D[0/Fit]>>'),
+  'data for its form, on showing a page': pdfWithEntries('/Page<</AA<</O<</S/ImportData/F(a.fdf)>>>>>>'),
+});
+
 cases(['auto_action'], {
+  'an address on opening': opening('<</S/URI/URI(https://example.org/)>>'),
+  'printing after a move': opening('<</S/GoTo/Next 5 0 R>>', '<</S/Named/N/Print/Next 4 0 R>>'),
+  'an action that no viewer has yet': opening('<</S/Novel>>'),
   'a Launch action': opening('<</S/Launch/F(calc.exe)>>'),
   'an escaped one in an object stream': opening(objectStream('<</S/#4caunch/F(calc.exe)>>')),
   'one with an owner password': withOwnerPassword(opening('<</S/Launch/F(calc.exe)>>')),
@@ -69,7 +81,10 @@ cases(['location'], {
 cases([], {
   'a text about scripts': pdf('Use /S /JavaScript /JS or /Launch'),
   'a title about scripts': opening('<</Title(/S /JavaScript /JS /Launch)>>'),
-  'a link': opening('<</S/URI/URI(https://example.org/JS/Launch)>>'),
+  'a link': pdfWithEntries('/Annots[<</A<</S/URI/URI(https://example.org/JS/Launch)>>>>]'),
+  'a link to another document': pdfWithEntries('/Annots[<</A<</S/GoToR/F(a.pdf)>>>>]'),
+  'opening at a page': opening('<</S/GoTo/D[3 0 R/Fit]/Next<</S/Named/N/NextPage>>>>'),
+  'opening at a place': pdfWithEntries('/OpenAction[3 0 R/Fit]'),
   'an empty list of scripts': pdfWithEntries('/Names<</JavaScript<</Names[]>>>>'),
   'a font named JS': opening('<</Font<</JS<</Type/Font>>>>>>'),
   'the settings of an XFA form': form('<config><script>\n<runScripts>both</runScripts></script></config>'),
@@ -86,6 +101,7 @@ test.each([
     opening('<</Type/#4fbjStm/N 1/First 4/Filter/FlateDecode/Length 4>>stream\nxxxx\nendstream'),
   ],
   ['an object stream that does not say so', opening(objectStream(SCRIPT, ''))],
+  ['an object stream with a predictor', opening(objectStream(SCRIPT, '/Type/ObjStm/DP<</Predictor 12>>'))],
   ['a damaged action', opening('<</JS (1) /S ] >>')],
   [
     'an XFA form that does not inflate',

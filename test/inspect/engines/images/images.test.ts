@@ -1,6 +1,8 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
 import sharp from 'sharp';
+import { chosenFrames } from '../../../../inspect/engines/images/frames';
+import { openWithSharp } from '../../../../inspect/formats/pictures/sharp-picture';
 import { animation, BLUE, bmp, canvas, heic, svg } from '../../../support/content-samples';
 import { startContentServices } from '../../../support/content-services';
 import {
@@ -81,17 +83,46 @@ test('what is transparent becomes grey', async () => {
   expect(distance(await colourOf(sent()[0]), { r: 128, g: 128, b: 128 })).toBeLessThan(3);
 });
 
+const greys = (...frames: [grey: number, delay: number][]) =>
+  Promise.all(frames.map(([grey]) => canvas(120, 90, { r: grey, g: grey, b: grey }).png().toBuffer())).then(
+    (pictures) =>
+      sharp(pictures, { join: { animated: true } })
+        .gif({ delay: frames.map(([, delay]) => delay), keepDuplicateFrames: true })
+        .toBuffer(),
+  );
+
 test.each(['gif', 'webp', 'apng'])(
-  'four frames spread over a %s are looked at, and the worst decides',
+  'each frame of a %s that differs visibly is looked at, and the worst decides',
   async (format) => {
     services.answers.moderation = async (image) =>
-      (await colourOf(sharp(image)))[0] > 85 ? { 'Explicit Nudity': 97 } : {};
+      (await colourOf(sharp(image)))[0] > 65 ? { 'Explicit Nudity': 97 } : {};
     const result = await aws.image(await animation(format, 10));
-    expect(result).toMatchObject({ categories: ['explicit_nudity'], framesAnalysed: 4, framesTotal: 10 });
-    const greys = await Promise.all(sent().map(async (frame) => Math.round((await colourOf(frame))[0] / 10)));
-    expect(greys.sort()).toEqual([0, 3, 6, 9]);
+    expect(result).toMatchObject({ categories: ['explicit_nudity'], framesTotal: 10, gaps: [] });
+    // The frames are ten shades apart, so no frame is more than two from one that was sent.
+    expect(result.framesAnalysed).toBeLessThan(6);
+    const shades = await Promise.all(sent().map(async (frame) => (await colourOf(frame))[0]));
+    for (let shade = 0; shade < 100; shade += 10)
+      expect(shades.some((each) => Math.abs(each - shade) <= 23)).toBe(true);
   },
 );
+
+test('one frame that differs among many is looked at', async () => {
+  const flash = await greys(...Array(30).fill([0, 100]), [200, 20], ...Array(30).fill([0, 100]));
+  expect(await builtin.image(flash)).toMatchObject({ framesAnalysed: 2, framesTotal: 61, gaps: [] });
+});
+
+test('past the budget, the frames that are shown longest are looked at', async () => {
+  const picture = await openWithSharp(await greys([0, 20], [80, 900], [160, 50], [240, 30], [0, 40]));
+  expect(await chosenFrames(picture, 2)).toEqual({ indexes: [0, 1], isAll: false });
+  expect(await chosenFrames(picture, 4)).toEqual({ indexes: [0, 1, 2, 3], isAll: true });
+});
+
+test('a small file of more pages than its budget has a gap', async () => {
+  expect(await builtin.image(await animation('tiff', 130))).toMatchObject({
+    framesAnalysed: 120,
+    gaps: [{ reason: 'budget', path: [] }],
+  });
+});
 
 test('every page of a TIFF is looked at', async () => {
   expect(await builtin.image(await animation('tiff', 7))).toMatchObject({

@@ -108,9 +108,17 @@ describe('with the model', () => {
     expect(new Set(fifths).size).toBe(5);
   });
 
+  test('a hundred pages in another language are read whole, in several calls', async () => {
+    const pages = german(Math.ceil(300_000 / GERMAN_GREETING.length));
+    transformer.mockImplementation(({ passages }) => stubTransformer({ passages: passages.slice(0, 30) }));
+    expect((await withModel.text(pages)).gaps).toEqual([]);
+    const read = transformer.mock.calls.flatMap(([{ passages }]) => passages.slice(0, 30));
+    expect(read.map(({ text }) => text).join('').length).toBeGreaterThanOrEqual(pages.length);
+  });
+
   test('another language that it read only in part is a gap', async () => {
-    expect((await withModel.text(german(2000))).gaps).toEqual([gap('budget')]);
-    transformer.mockImplementation(({ passages }) => stubTransformer({ passages: passages.slice(0, 1) }));
+    transformer.mockImplementationOnce(({ passages }) => stubTransformer({ passages: passages.slice(0, 1) }));
+    transformer.mockResolvedValueOnce({ passages: [] });
     expect((await withModel.text(german(30))).gaps).toEqual([gap('budget')]);
   });
 
@@ -169,7 +177,7 @@ describe('with the model', () => {
   });
 
   test('a long text in another language has a gap for toxicity alone', async () => {
-    const { stored } = await withModel.text(german(3000));
+    const { stored } = await withModel.text(german(Math.ceil(800_000 / GERMAN_GREETING.length)));
     expect(stored.gaps).toEqual([{ ...gap('budget'), affects: ['toxic'] }]);
   });
 

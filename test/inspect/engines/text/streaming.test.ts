@@ -115,13 +115,13 @@ const MARKUP = [
 ];
 
 test.each([
-  ['HTML', (chunks, write) => readWebPage(chunks, 'html', write)],
-  ['SVG', (chunks, write) => readWebPage(chunks, 'xml', write)],
+  ['HTML', (chunks, out) => readWebPage(chunks, 'html', out)],
+  ['SVG', (chunks, out) => readWebPage(chunks, 'xml', out)],
   ['Office XML', readOfficeXml],
 ])('any %s gives the same text however it is chunked', async (_name, reader) => {
   const textOf = async (chunks) => {
     const pieces = [];
-    await reader(chunks, (piece) => pieces.push(piece));
+    await reader(chunks, { write: (piece) => pieces.push(piece), search() {} });
     return pieces.join('');
   };
   await fc.assert(
