@@ -17,8 +17,10 @@ import { viewsOf } from './views';
 const MAX_PICTURE = { pixels: 6e6, side: 30_000 };
 /** With a body of this many letters in sight and most of them misread, the script is another or the picture too poor. */
 const UNREADABLE = { letters: 120, share: 0.4 };
-/** A note has fewer, and a page in columns more. */
+/** A few words are cheap to read again, and a page is not. */
 const LETTERS = { fewWords: 60, page: 1500 };
+
+const digitsOf = (line: string) => line.replace(/\D/g, '');
 
 function maskOf(areas: Area[], { width, height }: Bitmap): Bitmap {
   const pixels = new Uint8Array(width * height);
@@ -121,8 +123,7 @@ export class Ocr {
   }
 
   private async readSheet({ draw, letters, bodyLetters }: Sheet): Promise<string[]> {
-    const isPage = letters >= LETTERS.page;
-    const read = (side: Bitmap) => runTesseract(side, this.options, isPage ? 'sparse' : 'block');
+    const read = (side: Bitmap) => runTesseract(side, this.options);
     const bitmap = await draw('min');
     const upright = await read(bitmap);
     // Capitals and digits do not show which way is up, and upside down many of them look like others.
@@ -132,10 +133,11 @@ export class Ocr {
     if (bodyLetters >= UNREADABLE.letters && legibility(words).share < UNREADABLE.share)
       this.output.gap('unreadable');
     const lines = legibleLines(words);
-    if (isPage || !hasDoubtfulNumber(words)) return lines;
+    if (letters >= LETTERS.page || !hasDoubtfulNumber(words)) return lines;
     // One wrong digit loses a number, and at another size Tesseract makes other mistakes.
     const large = await draw('large');
-    const again = await runTesseract(words === turned ? turnOver(large) : large, this.options, 'sparse');
-    return [...lines, ...withoutKnown(legibleLines(again).filter(isNumberLine), lines.join('\n'))];
+    const again = legibleLines(await read(words === turned ? turnOver(large) : large)).filter(isNumberLine);
+    const known = lines.map(digitsOf);
+    return [...lines, ...again.filter((line) => !known.includes(digitsOf(line)))];
   }
 }

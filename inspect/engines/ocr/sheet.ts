@@ -140,19 +140,23 @@ const sureOf = (lines: TextLine[]) => lines.filter(({ isSure }) => isSure);
 const sumOf = (lines: TextLine[], measure: 'letters' | 'uprightness') =>
   sureOf(lines).reduce((sum, line) => sum + line[measure], 0);
 
-/** By direction and size, with the most letters first. */
+/** By direction, ink and size, with the most letters first. */
 function groupLines(lines: TextLine[]): TextLine[][] {
-  return [false, true]
-    .map((direction) => lines.filter(({ isVertical }) => isVertical === direction))
-    .flatMap((parallel) => {
-      const limit = HEADLINE * typical(sureOf(parallel), 'size', 0.1);
-      return [parallel.filter(({ size }) => size <= limit), parallel.filter(({ size }) => size > limit)];
-    })
-    .filter((group) => sureOf(group).length > 0)
-    .sort((one, other) => sumOf(other, 'letters') - sumOf(one, 'letters'));
+  return (
+    [false, true]
+      .map((direction) => lines.filter(({ isVertical }) => isVertical === direction))
+      // Tesseract would pass over a line that is copied into a page's dark box.
+      .flatMap((parallel) => [false, true].map((ink) => parallel.filter(({ isLight }) => isLight === ink)))
+      .flatMap((parallel) => {
+        const limit = HEADLINE * typical(sureOf(parallel), 'size', 0.1);
+        return [parallel.filter(({ size }) => size <= limit), parallel.filter(({ size }) => size > limit)];
+      })
+      .filter((group) => sureOf(group).length > 0)
+      .sort((one, other) => sumOf(other, 'letters') - sumOf(one, 'letters'))
+  );
 }
 
-/** Lays the wanted lines, out of all that the picture has, on up to four sheets. Most pictures need one. */
+/** Lays the wanted lines, out of all that the picture has, on a few sheets. Most pictures need one. */
 export function* drawSheets(wanted: TextLine[], all: TextLine[], picture: Bitmap): Iterable<Sheet> {
   const groups = groupLines(wanted);
   // Where a text layer has most of the lines, the rest of the paper has been read too.

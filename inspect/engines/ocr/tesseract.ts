@@ -20,9 +20,8 @@ export interface Word {
 const MAX_SECONDS = 40;
 const MEMORY_CHECK_MS = 50;
 
-const OPTIONS = ['--dpi', '200', '-c', 'tessedit_create_tsv=1', '-c', 'tessedit_do_invert=0'];
-/** The modes that look for paragraphs drop a table's cells. One block reads a screen best, but would mix a page's columns. */
-const LAYOUTS = { block: '6', sparse: '11' };
+/** Sparse text: the modes that look for paragraphs drop a table's cells, or the lines of a short note. */
+const OPTIONS = ['--psm', '11', '--dpi', '200', '-c', 'tessedit_create_tsv=1', '-c', 'tessedit_do_invert=0'];
 const WORD_LEVEL = '5';
 
 export const hasTesseract = (): boolean => findTool(process.env.CLAMAV_ROOT, 'tesseract') !== undefined;
@@ -45,11 +44,10 @@ function parseTsv(tsv: string): Word[][] {
 export async function runTesseract(
   { pixels, width, height }: Bitmap,
   { languages, stopAt }: { languages: string[]; stopAt: number },
-  layout: keyof typeof LAYOUTS,
 ): Promise<Word[][]> {
   const timeout = AbortSignal.timeout(Math.max(0, Math.min(MAX_SECONDS * 1000, stopAt - Date.now())));
   const pgm = Buffer.concat([Buffer.from(`P5 ${width} ${height} 255\n`), pixels]);
-  const args = ['-', '-', '-l', languages.join('+'), '--psm', LAYOUTS[layout], ...OPTIONS];
+  const args = ['-', '-', '-l', languages.join('+'), ...OPTIONS];
   const { child, exit } = startTool(process.env.CLAMAV_ROOT, 'tesseract', args, timeout, pgm);
   const watch = setInterval(() => {
     if (process.memoryUsage.rss() + residentBytes(child.pid) > SANDBOX_MEMORY_MB * MB) child.kill('SIGKILL');

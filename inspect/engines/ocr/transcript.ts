@@ -47,18 +47,7 @@ function follows(next: Word, word: Word): boolean {
   return space > -1 && space < WIDEST_SPACE && step < Math.max(word.height, next.height) / 2;
 }
 
-/** In one layout Tesseract runs a table's cells together. */
-function splitRun(run: Word[]): Word[][] {
-  const pieces: Word[][] = [];
-  for (const [at, word] of run.entries()) {
-    const last = run[at - 1];
-    if (last && spaceBefore(word, last) < WIDEST_SPACE) pieces.at(-1)?.push(word);
-    else pieces.push([word]);
-  }
-  return pieces;
-}
-
-/** In the other it ends a run at any wide space, such as those in the number on a card. */
+/** Tesseract ends a run at any wide space, such as those in the number on a card. */
 function joinRuns(runs: Word[][]): Word[][] {
   const first = (run: Word[]) => run[0] as Word;
   const lines = new Map<Word[], Word[]>();
@@ -95,7 +84,7 @@ const mendKeys = (line: string): string =>
 /** Leaves out what may be noise. A break takes its place, so that the words around it are not joined. */
 export function legibleLines(runs: Word[][]): string[] {
   const { characters, share } = legibility(runs);
-  return joinRuns(runs.flatMap(splitRun)).flatMap((words) => {
+  return joinRuns(runs).flatMap((words) => {
     const [hasSureWord, hasCode] = [words.some(isSureWord), words.some(isCode)];
     if (!hasSureWord && (characters === 0 || share < 0.6) && !hasCode) return [];
     const isKept = ({ text, confidence }: Word) =>

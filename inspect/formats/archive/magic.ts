@@ -47,7 +47,9 @@ const isLzma = (head: Buffer): boolean =>
 
 /** What follows a real header is noise. Other binary data has zeros there. */
 const isOtherLzma = (head: Buffer): boolean =>
-  LZMA.test(head.toString('hex', 0, 14)) && new Set(head.subarray(14, 30)).size >= 14;
+  /^5[a-f]/.test(head.toString('hex', 0, 1)) &&
+  LZMA.test(head.toString('hex', 0, 14)) &&
+  new Set(head.subarray(14, 30)).size >= 14;
 
 // Each pattern is long enough that ordinary text or data does not start with it: a false match fails the file.
 const FORMATS: [name: string, layout: ArchiveFormat['layout'], magic: Magic, isTentative?: 'tentative'][] = [
