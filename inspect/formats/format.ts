@@ -22,7 +22,7 @@ export interface Format {
   /** Where the format's own data ends, if it can tell. What follows is a part. */
   findEnd?(bytes: Buffer): number | undefined;
   /** The kinds of file that lie in it as they are, and that `unpack` or the format itself accounts for. */
-  claims?: string[];
+  claims?(file: PartFile): string[];
   /** Takes out the files that it holds. Runs for every scan. If it throws, the parts so far stand, with a gap. */
   unpack?(file: PartFile, parts: PartWriter): Promise<void>;
   /** Its own traits, without those of its parts. Runs for every scan. If it throws, those so far stand, with a gap. */

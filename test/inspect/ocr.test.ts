@@ -71,6 +71,50 @@ describe('words are read', () => {
     expect(await read(await table.jpeg().toBuffer())).toEqual(FOUND);
   });
 
+  test.each([
+    ['grey', 128],
+    ['white', 255],
+    ['black', 0],
+  ])('in %s print on a transparent ground', async (_ink, tone) => {
+    const { width, height } = await sharp(picture).metadata();
+    const ink = await sharp(picture).negate().toColourspace('b-w').toBuffer();
+    const clear = canvas(width, height, { r: tone, g: tone, b: tone }).joinChannel(ink);
+    expect(await read(await clear.png().toBuffer())).toEqual(FOUND);
+  });
+
+  test('in red on a green of the same brightness', async () => {
+    expect(await read(await inColours(picture, [255, 40, 40], [0, 115, 40]))).toEqual(FOUND);
+  });
+
+  test('in keys, which Tesseract doubts', async () => {
+    const lines = [
+      `AWS_ACCESS_KEY_ID=AKIA${'QX7RT4NB2WZK6HMD'}`,
+      `TOKEN=ghp${'_'}k3Hq8ZtR5wNb2XyC7dFm4GsV9pLe6TuA3nKw`,
+    ];
+    expect(await inspector.findings(await printed(lines), { wanted: { text: true } })).toEqual(
+      expect.arrayContaining(['AWS_ACCESS_KEY', 'GITHUB_TOKEN']),
+    );
+  });
+
+  test('in one frame of many, and a caption that stays takes one page', async () => {
+    const { width, height } = await sharp(picture).metadata();
+    const moving = (step) =>
+      sharp(picture)
+        .extend({ bottom: 40, background: { r: 40 * step, g: 0, b: 0 } })
+        .png()
+        .toBuffer();
+    const blank = await canvas(width, height + 40)
+      .png()
+      .toBuffer();
+    const gif = (frames) =>
+      sharp(frames, { join: { animated: true } })
+        .gif({ keepDuplicateFrames: true })
+        .toBuffer();
+    expect(await read(await gif([blank, await moving(0), ...Array(8).fill(blank)]))).toEqual(FOUND);
+    const film = await gif(await Promise.all([0, 1, 2, 3, 4].map(moving)));
+    await withPages(1, async (reader) => expect(await read(film, reader)).toEqual(FOUND));
+  });
+
   test('and judged for abuse', async () => {
     const { findings } = await inspector.text(await printed(ABUSE.split('. ')));
     expect(findings).toContainEqual(expect.objectContaining({ kind: 'toxic' }));

@@ -1,9 +1,11 @@
 import { Command, Option } from 'commander';
+import { boundFigures } from './bounds';
 import { documentFigures, savedDocumentFigures } from './documents';
 import { expectedFigures } from './expected';
 import { falseAlarmFigures } from './false-alarms';
 import { growthFigures } from './growth';
 import { ocrFigures, ocrSpeedFigures } from './ocr';
+import { ocrPeerFigures } from './ocr-peer';
 import { ordinaryFigures } from './ordinary';
 import { packageFigures } from './packages';
 import { piiFigures } from './pii';
@@ -67,6 +69,8 @@ const MEASURES = {
   'saved-documents': withSubject(savedDocumentFigures),
   packages: withSubject(packageFigures, { model: true }),
   ocr: withSubject(ocrFigures),
+  'ocr-peer': ocrPeerFigures,
+  bounds: onLinux(boundFigures),
   'ocr-speed': onLinux(ocrSpeedFigures),
   growth: onLinux(growthFigures),
   speed: onLinux(speedFigures),

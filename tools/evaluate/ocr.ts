@@ -11,7 +11,7 @@ import { costsOf } from './usage';
 
 const PICTURES_OF_A_KIND = 12;
 const FONTS: PdfFont[] = ['Helvetica', 'Times-Roman', 'Courier', 'Helvetica-Bold', 'Times-Italic'];
-const PLANTED = ['CREDIT_DEBIT_NUMBER', 'EMAIL', 'PHONE'];
+export const PLANTED = ['CREDIT_DEBIT_NUMBER', 'EMAIL', 'PHONE'];
 
 const random = seededRandom(20_261);
 const between = (low: number, high: number) => low + random() * (high - low);
@@ -34,7 +34,7 @@ function proseLines(prose: string, count: number, width: number): string[] {
   return (lines ?? []).slice(0, count);
 }
 
-function letter(prose: string, dpi: number): Promise<Buffer> {
+export function letter(prose: string, dpi: number): Promise<Buffer> {
   const lines = proseLines(prose, 5, 55);
   const planted = [
     `Card ${cardNumber()}`,
@@ -100,7 +100,7 @@ async function speedFigure(name: string, files: Buffer[], target: number): Promi
   return { name, value, isMet: median <= target };
 }
 
-const proseOf = (folder: string) =>
+export const proseOf = (folder: string) =>
   proseSentences(folder)
     .join(' ')
     .replace(/[^ -~]/g, '');

@@ -35,7 +35,9 @@ const residentMb = () =>
   sum(sandboxPids().map((pid) => Number(/VmRSS:\s*(\d+)/.exec(counter(pid, 'status'))?.[1] ?? 0) / 1024));
 
 /** The CPU time and the peak memory of the sandbox together with Tesseract. */
-async function usageDuring(work: () => Promise<unknown>): Promise<{ seconds: number; peakMb: number }> {
+export async function usageDuring(
+  work: () => Promise<unknown>,
+): Promise<{ seconds: number; peakMb: number }> {
   const before = cpuSeconds();
   let peakMb = 0;
   const sampling = setInterval(() => {

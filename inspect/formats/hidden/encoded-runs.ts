@@ -38,7 +38,7 @@ const JOINT = String.raw`[ \t]*\r?\n(?![\w-]{1,40}[:;])[ \t>]*|\\+[rn]|\\+(?=/)|
 const RUNS = {
   base64: new RegExp(String.raw`(?:[\w+/-]+|%2[BF]|${JOINT})*`, 'iy'),
   hex: new RegExp(String.raw`(?:[\da-f]+|${JOINT})*`, 'iy'),
-  uuencode: /(?:[!-M][ -`]*\r?\n)*/y,
+  uuencode: /(?:[!-M][ -`]*(?:\r?\n|(?=\0)))*/y,
 };
 const JOINTS = new RegExp(JOINT, 'gi');
 const WINDOW_BYTES = 64 * KB;

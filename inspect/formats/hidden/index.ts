@@ -1,5 +1,6 @@
 // Finds the files that lie inside a file which starts as something else.
 
+import { OverBudget } from '../../failure';
 import { streamRange } from '../byte-ranges';
 import type { PartFile } from '../format';
 import { Carrier, type Span } from './carrier';
@@ -15,6 +16,8 @@ const STARTS = {
   text: [...BINARY_STARTS, ...ENCODED_STARTS],
   media: [...BINARY_STARTS, ...TEXTUAL_STARTS],
 };
+/** Each costs a run of an unpacker, and takes a stranger a dozen bytes. */
+const MAX_GUESSES = 500;
 const finders = new Map<string, MagicFinder>();
 
 export interface Search {
@@ -46,7 +49,7 @@ async function spansAt(carrier: Carrier, magics: Magic[]): Promise<WholeSpan[]> 
     const previous = last.get(kind);
     if (previous?.hasEnd && at < previous.span.end) continue;
     const found = await spanAt(carrier, at);
-    if (!found || found.start < 0) continue;
+    if (!found || found.start < 0 || found.end === found.start) continue;
     const span = { ...found, end: Math.min(found.end ?? Infinity, carrier.sizeBytes) };
     if (previous && !previous.hasEnd) previous.span.end = span.start;
     last.set(kind, { span, hasEnd: found.end !== undefined });
@@ -84,6 +87,7 @@ export async function findHiddenFiles(
         magics.filter(([{ isSure }]) => !isSure),
       ),
     );
+    if (guesses.filter(({ encoding }) => !encoding).length > MAX_GUESSES) throw new OverBudget();
     return outermost([...sure, ...guesses]);
   });
 }

@@ -86,7 +86,7 @@ const isBody = ({ filename, disposition, headers }: Node) =>
 export const mail: Format = {
   identify: async (file) =>
     (await startsWithHeader(file)) ? { type: 'eml', mediaType: 'message/rfc822' } : undefined,
-  claims: ['pdf'],
+  claims: () => ['pdf'],
 
   async unpack(file, parts) {
     const chunks = (await split(file))[Symbol.asyncIterator]();

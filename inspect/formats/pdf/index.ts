@@ -1,5 +1,5 @@
 import { KB } from '../../../core/contract/limits';
-import { readRange } from '../byte-ranges';
+import { includesAny, readRange } from '../byte-ranges';
 import type { Format, PartFile } from '../format';
 import { magicOf, startsAsText } from '../sniff';
 
@@ -23,8 +23,8 @@ export const pdf: Format = {
     return isPdf ? { type: 'pdf', mediaType: 'application/pdf', embedsFiles: true } : undefined;
   },
 
-  // Illustrator keeps its own drawing in a PDF, packed with zstd and cut into streams.
-  claims: ['pdf', 'zstd'],
+  // Illustrator keeps its own drawing in a PDF, packed with zstd and cut into streams. A form has scripts.
+  claims: ({ path }) => ['pdf', 'zstd', ...(includesAny(path, ['/XFA']) ? ['page'] : [])],
 
   findEnd(bytes) {
     const end = bytes.lastIndexOf('%%EOF');

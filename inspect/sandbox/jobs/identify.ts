@@ -74,7 +74,7 @@ async function findSpans(file: PartFile, identity: Identity, isHidden: boolean):
   const isLeftover = isHidden && !traits?.includes('script') && (type === 'unknown' || type === 'text');
   // Only a still picture passes a video off as something else.
   const claimed = [
-    ...(format.claims ?? []),
+    ...(format.claims?.(file) ?? []),
     ...(isLeftover || mediaType.startsWith('image/') ? [] : ['video']),
   ];
   const within =

@@ -28,6 +28,13 @@ test.each([
   [{ review: ['pii'], block: ['trait'] }, [EMAIL, trait('macro')], 'block trait:macro pii:EMAIL'],
   [{ block: ['pii'] }, [found('pii', 'ADDED_BY_AWS')], 'block pii:ADDED_BY_AWS'],
 
+  // With allow_types, the file is of that type and nothing else.
+  [{ allow_types: ['zip'] }, [trait('polyglot')], 'block trait:polyglot'],
+  [{ allow_types: ['zip'], ignore: ['trait'] }, [trait('name_mismatch')], 'block trait:name_mismatch'],
+  [{ allow_types: ['zip'], review: ['trait:polyglot'] }, [trait('polyglot')], 'review trait:polyglot'],
+  [{ allow_types: ['zip'] }, [trait('polyglot', 'a.jpg')], 'allow'],
+  [{}, [trait('polyglot'), trait('unknown_data')], 'allow'],
+
   // A failure holds beside a finding that decides the verdict, and beside another failure.
   [
     { ignore: ['nsfw'] },

@@ -12,6 +12,7 @@ import { settledAnalyses } from '../../../core/results/cache-entry';
 import { CacheStore } from '../../../core/results/cache-store';
 import { eventJson, scanJson } from '../../../core/scans/json';
 import { ScanStore } from '../../../core/scans/store';
+import { upgradeScan } from '../../../core/upgrade/scan';
 
 const SCAN_ID = 'scn_01JAAAAAAAAAAAAAAAAAAAAAAA';
 const HASH = 'ab'.repeat(32);
@@ -122,6 +123,16 @@ test("a guarded object's scan keeps its decision, and its pending tag and event"
     action: 'review',
     reasons: [{ condition: 'failed:encrypted', path: ['pay.txt'] }],
   });
+});
+
+test.each([
+  [{ allow_types: ['zip'] }, 'allow'],
+  [{ allow_types: ['zip'], review: ['trait'] }, 'review'],
+  [{ allow_types: ['zip'], block: ['trait:name_mismatch'] }, 'block'],
+])('a scan of a misnamed file under %j keeps the decision %s', (policy, action) => {
+  const stored = JSON.parse(ITEMS.find(({ pk }) => pk === 'scan#object').data);
+  stored.result.analyses.virus = JSON.parse(SKIPPED);
+  expect(decisionOf(upgradeScan({ ...stored, filename: 'a.pdf', policy })).action).toBe(action);
 });
 
 test("a file's override opens, and its cached results are not reused", async () => {
