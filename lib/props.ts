@@ -59,7 +59,7 @@ export interface ScanServiceProps {
 
   /**
    * The most pictures that Rekognition gets of one file, at $0.001 each. The built-in model judges the rest.
-   * @default 10
+   * @default 50
    */
   readonly rekognitionBudgetImages?: number;
 

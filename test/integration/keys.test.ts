@@ -119,7 +119,7 @@ test('a key stops at its expiry, and while its account is disabled', async () =>
   const { apiKey } = await named({ expiresAt });
   const at = (time) => authenticate({ ...service.operator, clock: () => time }, apiKey);
   await expect(at(expiresAt - 1)).resolves.toMatchObject({ account: { id } });
-  await expect(at(expiresAt)).rejects.toMatchObject({ status: 401 });
+  await expect(at(expiresAt)).rejects.toMatchObject({ status: 401, code: 'key_expired' });
   await setDisabled(service.operator, id, true);
   expect(await statusOf(apiKey)).toBe(401);
   await setDisabled(service.operator, id, false);

@@ -1,4 +1,4 @@
-// What finding traits adds to a malware scan: the inspector as it ships, against a build that does not look for them.
+// What finding traits and hidden files adds to a malware scan: the inspector as it ships, against a build that does not look for them.
 import { randomBytes, randomUUID } from 'node:crypto';
 import { cp, mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -17,6 +17,8 @@ const ROUNDS = 15;
 const PDF_TARGET = 1.25;
 
 const STUBS = {
+  'pdf/second-opinion': 'export const viewerFindsMore = async () => false;',
+  'hidden/index': 'export const findHiddenFiles = async () => []; export const bytesOf = () => [];',
   'pdf/traits': 'export const findPdfTraits = async () => true;',
   'jobs/find-traits':
     'export const findTraits = async (files) => files.map(() => ({ names: [], dormant: [] }));',

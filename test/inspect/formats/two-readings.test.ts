@@ -40,11 +40,11 @@ cases(['archive', 'script'], {
 });
 cases(['embedded_file', 'script in a.txt'], {
   "a PDF's attachment with two names": pdfWithEntries(
-    '/A<</F(a.txt)/EF<</F 4 0 R>>>>/B<</DOS(run.vbs)/EF<</F 4 0 R>>>>',
+    '/A<</DOS(run.vbs)/EF<</F 4 0 R>>>>/B<</F(a.txt)/EF<</F 4 0 R>>>>',
     pdfStream('Hello'),
   ),
 });
-cases(['embedded_file', 'script in run.sh'], {
+cases(['embedded_file', 'html in run.sh', 'script in run.sh'], {
   "a script that starts as a document's structure": docx('', {
     'run.sh': '<a xmlns="http://schemas.openxmlformats.org/a">/dev/null\nls',
   }),
