@@ -1,4 +1,4 @@
-import { startContentServices } from '../support/content-services';
+import { startContentServices } from '../../tools/aws-stub/content-services';
 import { startService } from '../support/service';
 import { meterOf, times } from './meter';
 

@@ -3,10 +3,10 @@ import sharp from 'sharp';
 import { MB } from '../../core/contract/limits';
 import { TooHeavy } from '../../inspect';
 import { LIGHT_FILE } from '../../inspect/limits';
+import { startContentServices } from '../../tools/aws-stub/content-services';
 import { numbered, zip } from '../support/archives';
 import { eml, pdfWith } from '../support/carriers';
 import { ABUSE, canvas, docx, paragraph, prose } from '../support/content-samples';
-import { startContentServices } from '../support/content-services';
 import { startInspector, transientCauses, withInspector } from '../support/inspector';
 import { MARKER_NAME, marker } from '../support/signatures';
 

@@ -1,5 +1,5 @@
+import { startContentServices } from '../../tools/aws-stub/content-services';
 import { ABUSE, bmp, canvas, docx, paragraph, prose, svg } from '../support/content-samples';
-import { startContentServices } from '../support/content-services';
 import { startService } from '../support/service';
 import { marker, writeMarkerSignature } from '../support/signatures';
 import { waitFor } from '../support/wait-for';

@@ -2,9 +2,9 @@ import { DeleteObjectCommand } from '@aws-sdk/client-s3';
 import { SendMessageCommand } from '@aws-sdk/client-sqs';
 import { MANIFEST_KEY } from '../../core/wiring/bucket-layout';
 import { RESOURCES_OUTPUT_DESCRIPTION } from '../../core/wiring/template-labels';
+import { startContentServices } from '../../tools/aws-stub/content-services';
 import { startControlPlane } from '../support/aws-control-plane';
 import { callerOf } from '../support/caller';
-import { startContentServices } from '../support/content-services';
 import { runCli, startService } from '../support/service';
 
 let service;

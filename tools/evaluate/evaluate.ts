@@ -1,4 +1,5 @@
 import { Command, Option } from 'commander';
+import { startContentServices } from '../aws-stub/content-services';
 import { boundFigures } from './bounds';
 import { documentFigures, savedDocumentFigures } from './documents';
 import { expectedFigures } from './expected';
@@ -36,15 +37,10 @@ const onLinux = (measure: Measure): Measure =>
     else yield { name: 'Speed and memory', value: 'measured on Linux only' };
   };
 
-interface AwsStub {
-  env: Record<string, string>;
-  stop(): Promise<void>;
-}
-
-/** The tests' stub answers within AWS's limits and finds nothing, so this shows what the budgets cost. */
+/** The stub answers within AWS's limits and finds nothing, so this shows what the budgets cost. */
 const withAwsStub = (measure: Measure): Measure =>
   async function* (folder) {
-    const stub: AwsStub = await require('../../test/support/content-services').startContentServices();
+    const stub = await startContentServices();
     Object.assign(process.env, stub.env, {
       AWS_ACCESS_KEY_ID: 'test',
       AWS_SECRET_ACCESS_KEY: 'test',

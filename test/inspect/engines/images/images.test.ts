@@ -3,8 +3,8 @@ import fc from 'fast-check';
 import sharp from 'sharp';
 import { chosenFrames } from '../../../../inspect/engines/images/frames';
 import { openWithSharp } from '../../../../inspect/formats/pictures/sharp-picture';
+import { startContentServices } from '../../../../tools/aws-stub/content-services';
 import { animation, BLUE, bmp, canvas, heic, svg } from '../../../support/content-samples';
-import { startContentServices } from '../../../support/content-services';
 import {
   memoryPaidAnswers,
   startInspector,

@@ -2,8 +2,8 @@ import { ComprehendClient } from '@aws-sdk/client-comprehend';
 import fc from 'fast-check';
 import { recordMetric } from '../../../../core/aws/telemetry';
 import { newCacheEntry, remember } from '../../../../core/results/cache-entry';
+import { startContentServices } from '../../../../tools/aws-stub/content-services';
 import { ABUSE, prose, quoted } from '../../../support/content-samples';
-import { startContentServices } from '../../../support/content-services';
 import {
   memoryPaidAnswers,
   startInspector,

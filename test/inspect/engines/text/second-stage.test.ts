@@ -2,9 +2,9 @@
 import { createTransformer } from '../../../../inspect/engines/text/transformer';
 import { excerptsOf } from '../../../../inspect/engines/text/transformer/excerpts';
 import { MODEL_SET } from '../../../../inspect/engines/text/transformer/source';
+import { startContentServices } from '../../../../tools/aws-stub/content-services';
 import { zip } from '../../../support/archives';
 import { ABUSE, prose } from '../../../support/content-samples';
-import { startContentServices } from '../../../support/content-services';
 import { startInspector, withInspector } from '../../../support/inspector';
 import { GERMAN_GREETING, GERMAN_THREAT, stubTransformer } from '../../../support/text-model';
 

@@ -1,7 +1,14 @@
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
-import { type Answers, defaultAnswers, OPERATIONS, type Operation, Refusal } from './content-operations';
+import {
+  type Answers,
+  defaultAnswers,
+  type Input,
+  OPERATIONS,
+  type Operation,
+  Refusal,
+} from './content-operations';
 
 export type { Operation };
 
@@ -9,8 +16,7 @@ export interface ContentCall {
   operation: Operation;
   /** The action that IAM would have to allow. */
   action: string;
-  // biome-ignore lint/suspicious/noExplicitAny: whatever JSON the SDK sent
-  input: any;
+  input: Input;
   /** `ok`, or the name of the exception. */
   outcome: string;
   /** Images for Rekognition; units of 100 characters for Comprehend. */
@@ -39,7 +45,7 @@ export async function startContentServices() {
   const server = createServer(async (request, response) => {
     const [service, operation] = String(request.headers['x-amz-target']).split('.') as [string, Operation];
     const isRekognition = service === 'RekognitionService';
-    const input = await json(request).catch(() => ({}));
+    const input = (await json(request).catch(() => ({}))) as Input;
     const action = `${isRekognition ? 'rekognition' : 'comprehend'}:${operation}`;
     const call: ContentCall = { operation, action, input, outcome: 'ok', billedUnits: 0 };
     calls.push(call);

@@ -4,12 +4,12 @@ import { TOXIC_LABELS } from '../../core/contract/vocabulary';
 /** Its message is the name of AWS's exception. */
 export class Refusal extends Error {}
 
-function demand(condition: unknown, exception: string): void {
+function demand(condition: unknown, exception: string): asserts condition {
   if (!condition) throw new Refusal(exception);
 }
 
 /** Part of model 7's taxonomy. */
-const PARENT_LABELS = {
+const PARENT_LABELS: Record<string, string> = {
   'Explicit Nudity': 'Explicit',
   'Female Swimwear or Underwear': 'Swimwear or Underwear',
   'Kissing on the Lips': 'Non-Explicit Nudity of Intimate parts and Kissing',
@@ -47,8 +47,18 @@ const sum = (numbers: number[]) => numbers.reduce((total, next) => total + next,
 const demandLanguage = (code: string, offered: string) =>
   demand(offered.split(' ').includes(code), 'UnsupportedLanguageException');
 
+/** The fields of all five requests. Each has only its own. */
+export interface Input {
+  Image: { Bytes: string };
+  MinConfidence?: number;
+  Text: string;
+  TextSegments: { Text: string }[];
+  TextList: string[];
+  LanguageCode: string;
+}
+
 export const OPERATIONS = {
-  async DetectModerationLabels({ Image, MinConfidence = 50 }, answers: Answers) {
+  async DetectModerationLabels({ Image, MinConfidence = 50 }: Input, answers: Answers) {
     const image = Buffer.from(Image.Bytes, 'base64');
     demand(image.length <= 5_242_880, 'ImageTooLargeException');
     const meta = await sharp(image)
@@ -73,13 +83,13 @@ export const OPERATIONS = {
     return { units: 1, output: { ModerationLabels, ModerationModelVersion: '7.0' } };
   },
 
-  DetectDominantLanguage({ Text }, answers: Answers) {
+  DetectDominantLanguage({ Text }: Input, answers: Answers) {
     const units = unitsFor(Text, 100_000);
     demand(codePoints(Text) >= 20, 'InvalidRequestException');
     return { units, output: { Languages: [{ LanguageCode: answers.language(Text), Score: 0.99 }] } };
   },
 
-  DetectToxicContent({ TextSegments, LanguageCode }, answers: Answers) {
+  DetectToxicContent({ TextSegments, LanguageCode }: Input, answers: Answers) {
     demandLanguage(LanguageCode, 'en');
     demand(TextSegments.length >= 1 && TextSegments.length <= 10, 'InvalidRequestException');
     const units = sum(TextSegments.map(({ Text }) => unitsFor(Text, 1000)));
@@ -93,7 +103,7 @@ export const OPERATIONS = {
     return { units, output: { ResultList } };
   },
 
-  DetectPiiEntities({ Text, LanguageCode }, answers: Answers) {
+  DetectPiiEntities({ Text, LanguageCode }: Input, answers: Answers) {
     demandLanguage(LanguageCode, 'en es');
     const units = unitsFor(Text, 100_000);
     const Entities = Object.entries(answers.pii).flatMap(([Type, pattern]) =>
@@ -105,7 +115,7 @@ export const OPERATIONS = {
     return { units, output: { Entities } };
   },
 
-  BatchDetectSentiment({ TextList, LanguageCode }, answers: Answers, failsFirst: boolean) {
+  BatchDetectSentiment({ TextList, LanguageCode }: Input, answers: Answers, failsFirst: boolean) {
     demandLanguage(LanguageCode, 'ar de en es fr hi it ja ko pt zh zh-TW');
     demand(TextList.length >= 1, 'InvalidRequestException');
     demand(TextList.length <= 25, 'BatchSizeLimitExceededException');
@@ -113,7 +123,7 @@ export const OPERATIONS = {
     const units = sum(TextList.map((text) => unitsFor(text, 5000)).slice(failed));
     const results = TextList.map((text, Index) => {
       const SentimentScore = answers.sentiment(text);
-      const [[strongest]] = Object.entries(SentimentScore).sort((a, b) => b[1] - a[1]);
+      const [strongest = ''] = Object.entries(SentimentScore).sort((a, b) => b[1] - a[1])[0] ?? [];
       return { Index, Sentiment: strongest.toUpperCase(), SentimentScore };
     });
     const ErrorList = failsFirst
