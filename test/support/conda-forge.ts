@@ -8,6 +8,7 @@ export const PROGRAMS = {
   'cfn-lint': ['cfn-lint=1.47'],
   moto: ['moto=5.1', 'flask', 'flask-cors', 'jsonpath-ng'],
   node24: ['nodejs=24'],
+  python: ['python=3.12', 'pip'],
   bubblewrap: ['bubblewrap=0.11'],
 };
 

@@ -3,7 +3,7 @@ import { keyWithAllScopes } from '../../support/scopes';
 import { startService } from '../../support/service';
 import { checksOf } from './openapi-check';
 
-async function connect(baseUrl, apiKey) {
+export async function checkedCaller(baseUrl, apiKey) {
   const document = await (await fetch(`${baseUrl}/openapi.json`)).json();
   const checks = checksOf(document);
   const withKey = (key) => callerOf(baseUrl, key, checks.answer);
@@ -15,7 +15,7 @@ export function useLocalService(options = {}) {
   const api = {};
   beforeAll(async () => {
     api.service = await startService(options);
-    Object.assign(api, await connect(api.service.baseUrl, api.service.connection.api_key));
+    Object.assign(api, await checkedCaller(api.service.baseUrl, api.service.connection.api_key));
   });
   afterAll(() => api.service?.stop());
   return api;
@@ -32,7 +32,7 @@ export function useTarget() {
     if (!url) started.push(await startService());
     const baseUrl = url?.replace(/\/+$/, '') || started[0].baseUrl;
     const apiKey = key || (await keyWithAllScopes(started[0], started[0].connection.account_id));
-    Object.assign(api, await connect(baseUrl, apiKey));
+    Object.assign(api, await checkedCaller(baseUrl, apiKey));
   });
   afterAll(() => started[0]?.stop());
   return api;

@@ -1,10 +1,10 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { FUNCTION_NAME_KEY } from '../../../core/wiring/template-labels';
 import { packageRoot } from '../../../layers/locations';
-import { fromCondaForge } from '../../support/conda-forge';
+import { bubblewrap, LAMBDA_PATHS, START_NODE, systemArguments } from '../../support/lambda-system';
 
 /** By function: the folders that `cdk deploy` would zip as its code and its layers, and its variables. */
 export function artifactsOf({ dir, template }) {
@@ -24,64 +24,35 @@ export function artifactsOf({ dir, template }) {
   );
 }
 
-/** The host's C library, which is all that Node and sharp may expect of Lambda's system. */
-function systemLibraries(nodeDir) {
-  const linked = execFileSync('ldd', [join(nodeDir, 'bin/node')], { encoding: 'utf8' })
-    .match(/\/\S+/g)
-    .filter((path) => !path.startsWith(nodeDir));
-  const libcDir = dirname(linked.find((path) => path.endsWith('/libc.so.6')));
-  return [
-    ...linked,
-    ...['libresolv.so.2', 'librt.so.1'].map((name) => join(libcDir, name)).filter(existsSync),
-  ];
-}
-
-/** Bubblewrap's arguments for a file system like Lambda's: these mounts and nothing else, and only /tmp writable. */
-function sandboxArguments({ code, layers }) {
-  const nodeDir = fromCondaForge('node24');
-  const mounts = [
+/** Bubblewrap's arguments for running Node with these as its code and its layers. */
+const sandboxArguments = ({ code, layers }) => [
+  ...systemArguments(),
+  ...[
     [code, '/var/task'],
     ...layers.flatMap((layer) => readdirSync(layer).map((name) => [join(layer, name), `/opt/${name}`])),
-    [join(nodeDir, 'bin/node'), '/var/lang/bin/node'],
-    [join(nodeDir, 'lib'), '/var/lang/lib'],
     [join(packageRoot, 'dist/local/runtime.js'), '/var/runtime/index.js'],
-    // Lambda sets no HOME, so the SDK looks its user up here.
-    [join(__dirname, 'passwd'), '/etc/passwd'],
-    ...systemLibraries(nodeDir).map((path) => [path, path]),
-  ];
-  return [
-    ...['--unshare-user', '--uid', '993', '--gid', '990', '--cap-drop', 'ALL'],
-    ...['--unshare-pid', '--new-session', '--die-with-parent'],
-    ...mounts.flatMap((mount) => ['--ro-bind', ...mount]),
-    ...['/dev/null', '/dev/urandom'].flatMap((device) => ['--dev-bind', device, device]),
-    ...['--proc', '/proc', '--tmpfs', '/tmp', '--remount-ro', '/', '--chdir', '/var/task'],
-    '/var/lang/bin/node',
-  ];
-}
+  ].flatMap((mount) => ['--ro-bind', ...mount]),
+  ...['--chdir', '/var/task', ...START_NODE],
+];
 
-const LAMBDA_VARIABLES = {
-  PATH: '/var/lang/bin:/usr/local/bin:/usr/bin/:/bin:/opt/bin',
-  LD_LIBRARY_PATH:
-    '/var/lang/lib:/lib64:/usr/lib64:/var/runtime:/var/runtime/lib:/var/task:/var/task/lib:/opt/lib',
-  NODE_PATH: '/opt/nodejs/node24/node_modules:/opt/nodejs/node_modules:/var/runtime/node_modules',
+const TEST_VARIABLES = {
+  ...LAMBDA_PATHS,
   LAMBDA_TASK_ROOT: '/var/task',
   POWERTOOLS_METRICS_DISABLED: undefined,
   NODE_EXTRA_CA_CERTS: undefined,
 };
 
-const bubblewrap = () => join(fromCondaForge('bubblewrap'), 'bin/bwrap');
-
 /** The value of an expression, as JSON, where the function would run. */
 export function evaluateIn(artifact, expression) {
   const args = [...sandboxArguments(artifact), '--print', `JSON.stringify(${expression})`];
-  return JSON.parse(execFileSync(bubblewrap(), args, { env: LAMBDA_VARIABLES, encoding: 'utf8' }));
+  return JSON.parse(execFileSync(bubblewrap(), args, { env: TEST_VARIABLES, encoding: 'utf8' }));
 }
 
 /** Runs a function in the sandbox. Only the names of resources and the endpoints come from `localVariables`. */
 function startSandboxed(artifact, localVariables, log) {
   const paths = Object.entries(artifact.variables).filter(([, value]) => /^\/(opt|var)\//.test(value));
   const child = spawn(bubblewrap(), [...sandboxArguments(artifact), '/var/runtime/index.js'], {
-    env: { ...localVariables, ...Object.fromEntries(paths), ...LAMBDA_VARIABLES },
+    env: { ...localVariables, ...Object.fromEntries(paths), ...TEST_VARIABLES },
     stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
     serialization: 'advanced',
   });

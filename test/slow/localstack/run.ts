@@ -1,14 +1,6 @@
 // Runs the integration tests against the S3, SQS and DynamoDB at AWS_ENDPOINT_URL. Arguments go to jest.
 import { spawnSync } from 'node:child_process';
-import { lookup } from 'node:dns/promises';
-
-async function findEndpoint(address: string): Promise<string> {
-  const url = new URL(address);
-  // With a host name, the SDK would put each bucket's name in front of it.
-  url.hostname = (await lookup(url.hostname, { family: 4 })).address;
-  await fetch(url, { signal: AbortSignal.timeout(30_000) });
-  return url.origin;
-}
+import { findEndpoint } from '../../support/find-endpoint';
 
 const address = process.env.AWS_ENDPOINT_URL || 'http://127.0.0.1:4566';
 findEndpoint(address).then(

@@ -1,17 +1,16 @@
 // The real model and runtime. `scangate model fetch` comes first, as it would for a user.
-import { lstatSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { lstatSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fetchIntoStack } from '../../../cli/model/actions';
 import { MB } from '../../../core/contract/limits';
 import { TEXT_MODEL } from '../../../core/text-model/make-set';
-import { downloadSource } from '../../../core/text-model/source-files';
-import { layerCacheDir } from '../../../layers/locations';
 import { cdkSynth } from '../../support/cdk-synth';
 import { fromCondaForge } from '../../support/conda-forge';
+import { cacheModelSource, MODEL_SOURCE_DIR, startCachedHub } from '../../support/model-source';
 import { runCli, startService } from '../../support/service';
 import { marker, writeMarkerSignature } from '../../support/signatures';
-import { GERMAN_GREETING, GERMAN_THREAT, sendFile, startHub } from '../../support/text-model';
+import { GERMAN_GREETING, GERMAN_THREAT, sendFile } from '../../support/text-model';
 import { waitFor } from '../../support/wait-for';
 import { artifactsOf, runSandboxed } from '../artifact/lambda-sandbox';
 
@@ -20,14 +19,12 @@ jest.setTimeout(900_000);
 const { HF_ENDPOINT: realHub, SCANGATE_MODEL_CACHE: realCache = '' } = JSON.parse(
   process.env.SCANGATE_TEST_OWN_MODEL,
 );
-const sourceDir = join(layerCacheDir(), `text-model-source-${TEXT_MODEL.source.revision}`);
 const stops = [];
 let hub;
 
 beforeAll(async () => {
-  mkdirSync(sourceDir, { recursive: true });
-  await downloadSource(TEXT_MODEL.source, sourceDir, { endpoint: realHub });
-  hub = await startHub(TEXT_MODEL.source, (name) => readFileSync(join(sourceDir, name)));
+  await cacheModelSource(realHub);
+  hub = await startCachedHub();
   Object.assign(process.env, { HF_ENDPOINT: hub.url, SCANGATE_MODEL_CACHE: realCache });
 });
 afterEach(async () => {
@@ -133,7 +130,7 @@ describe("the bundles and layers as deployed, on Lambda's Node", () => {
 
   test('with textModelDir the set is a layer, and nothing asks the hub', async () => {
     useEmptyCache();
-    const { service, artifacts } = await deploy({ textModelDir: sourceDir });
+    const { service, artifacts } = await deploy({ textModelDir: MODEL_SOURCE_DIR });
     await expectModelAtWork(service);
     expect([artifacts.model, hub.downloads]).toEqual([undefined, []]);
   });

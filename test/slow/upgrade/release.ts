@@ -7,6 +7,7 @@ import { layerCacheDir, packageRoot } from '../../../layers/locations';
 /** The commit of each release, whose callers and stored data every later commit has to serve. */
 export const RELEASES = ['cf7b68f', '1cb21be'];
 export const [FIRST_RELEASE] = RELEASES;
+export const LAST_RELEASE = RELEASES.at(-1);
 
 /** A path in the release, which is installed and built from its own lock file on first use. */
 export function inRelease(commit, ...path) {
