@@ -7,12 +7,16 @@ import {
   DescribeStacksCommand,
   paginateListStackResources,
 } from '@aws-sdk/client-cloudformation';
+import { ListTablesCommand } from '@aws-sdk/client-dynamodb';
 import {
-  GetFunctionConfigurationCommand,
+  InvokeCommand,
   LambdaClient,
+  paginateListFunctions,
   UpdateFunctionConfigurationCommand,
   waitUntilFunctionUpdatedV2,
 } from '@aws-sdk/client-lambda';
+import { ListBucketsCommand } from '@aws-sdk/client-s3';
+import { createClients } from '../../core/services';
 import { packageRoot } from '../../layers/locations';
 import { run } from '../support/run';
 import { writeMarkerSignature } from '../support/signatures';
@@ -26,7 +30,17 @@ Object.assign(process.env, {
 });
 
 export const cloudFormation = new CloudFormationClient();
-export const lambda = new LambdaClient();
+const lambda = new LambdaClient();
+export const clients = createClients();
+
+/** The function's answer. Rejects with its error. */
+export async function invoke(FunctionName, event) {
+  const { Payload, FunctionError } = await lambda.send(
+    new InvokeCommand({ FunctionName, Payload: JSON.stringify(event) }),
+  );
+  if (FunctionError) throw new Error(Payload.transformToString());
+  return JSON.parse(Payload.transformToString());
+}
 
 /** Undefined where there is no such stack. */
 export const statusOf = (StackName) =>
@@ -69,10 +83,10 @@ export function useDeployment({ checkout = packageRoot, app = undefined } = {}) 
 
   /** The configuration of a function, by its name in `lambdas/` or, for a scanner, such as `scanner-bulk`. */
   async function functionOf(name) {
-    for (const FunctionName of Object.values(await physicalIds('AWS::Lambda::Function'))) {
-      const configuration = await lambda.send(new GetFunctionConfigurationCommand({ FunctionName }));
-      if (configuration.Description === `Scangate ${name}`) return configuration;
-    }
+    for await (const { Functions } of paginateListFunctions({ client: lambda }, {}))
+      for (const found of Functions)
+        if (found.FunctionName.startsWith(stackName) && found.Description === `Scangate ${name}`)
+          return found;
     throw new Error(`The stack has no function ${name}.`);
   }
 
@@ -95,6 +109,14 @@ export function useDeployment({ checkout = packageRoot, app = undefined } = {}) 
     async doctor() {
       const results = await deployment.scangate('doctor');
       return Object.fromEntries(results.map(({ check, status }) => [check, status]));
+    },
+    /** The names of the tables and buckets that the stack made and that still exist. */
+    async storage() {
+      const { TableNames } = await clients.dynamo.send(new ListTablesCommand({}));
+      const { Buckets = [] } = await clients.s3.send(new ListBucketsCommand({}));
+      return [...TableNames, ...Buckets.map(({ Name }) => Name)].filter((name) =>
+        name.toLowerCase().startsWith(stackName.toLowerCase()),
+      );
     },
     /** Points functions at the tests' own servers, for which the construct has no prop. */
     async addVariables(names, variables) {
