@@ -12,7 +12,7 @@ export function createFetcher(scope: Construct, shared: SharedResources): Servic
     memoryMb: 512,
     timeoutSeconds: CONSUMER_SECONDS.fetch,
   });
-  fetcher.consume('fetch', { batchSize: 1, maxConcurrency: 20 });
+  fetcher.consume('fetch', { batchSize: 1 });
   fetcher.allowItems(shared.storage.scansTable, ['GetItem', 'PutItem'], [KEY_PREFIXES.scan]);
   fetcher.allowObjects(
     shared.storage.filesBucket,

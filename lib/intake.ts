@@ -6,9 +6,6 @@ import { CONSUMER_SECONDS, reportUploads } from './queues';
 import { ServiceFunction } from './service-function';
 import { type SharedResources, scanVariables } from './shared-resources';
 
-/** A batch of ten takes three calls' time, in which ten scanners do not finish a file each. */
-const SCANNERS_FOR_EACH = 10;
-
 /** Turns S3's events into messages of their accounts. It has to outrun the scanners, so that no backlog forms before it. */
 export function createIntake(scope: Construct, shared: SharedResources): ServiceFunction {
   const { filesBucket, scansTable } = shared.storage;
@@ -18,10 +15,7 @@ export function createIntake(scope: Construct, shared: SharedResources): Service
     timeoutSeconds: CONSUMER_SECONDS.uploads,
   });
   reportUploads(filesBucket, shared.queues.uploads);
-  intake.consume('uploads', {
-    batchSize: 10,
-    maxConcurrency: Math.max(Math.ceil(shared.settings.scannerConcurrency / SCANNERS_FOR_EACH), 2),
-  });
+  intake.consume('uploads', { batchSize: 10 });
   intake.allowItems(scansTable, ['GetItem', 'PutItem'], [KEY_PREFIXES.scan]);
   intake.allowObjects(filesBucket, ['DeleteObject'], `${UPLOAD_PREFIX}*`);
   intake.allowSending('bulk');

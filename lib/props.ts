@@ -125,6 +125,7 @@ export interface ScanServiceProps {
 
   /**
    * The most scanners that run at once for each of direct uploads, large files, guarded objects and backfills: 2 to 1,000.
+   * With 2, downloads and webhooks also run two at a time, which is the least for an account with a small quota.
    * @default 10
    */
   readonly scannerConcurrency?: number;

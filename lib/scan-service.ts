@@ -7,6 +7,7 @@ import type { operatorResources, Variables } from '../core/wiring/environment';
 import { RESOURCES_OUTPUT_DESCRIPTION } from '../core/wiring/template-labels';
 import { Alarms } from './alarms';
 import { createApi } from './api';
+import { concurrencyVariables } from './concurrency';
 import { createDashboard } from './dashboard';
 import { createDefinitions } from './definitions';
 import { createFetcher } from './fetcher';
@@ -98,6 +99,7 @@ export class ScanService extends Construct {
       ...accountVariables(shared),
       ...definitionsVariables(shared),
       ...contentVariables(shared),
+      ...concurrencyVariables(shared),
       DEAD_LETTER_QUEUE_URL: shared.deadLetters.queueUrl,
       BASE_URL: this.baseUrl,
       DEFINITIONS_FUNCTION: definitions.lambda.functionName,

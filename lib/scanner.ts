@@ -21,9 +21,6 @@ import { allowComprehend, allowTextCalls } from './text';
 /** The most that a new account allows. */
 export const CLAMAV_MEMORY_MB = 3008;
 
-/** The least that Lambda allows, so that a backlog of rescans takes few of the account's slots. */
-const RESCAN_CONCURRENCY = 2;
-
 type ScannerQueue = 'direct' | 'bulk' | 'rescan';
 
 interface ObjectScannerProps {
@@ -39,7 +36,7 @@ function createScanner(
   queue: ScannerQueue | 'objects',
   { queueVariables, ...rest }: Partial<ObjectScannerProps> = {},
 ): ServiceFunction {
-  const { storage, layers, settings } = shared;
+  const { storage, layers } = shared;
   const scanner = new ServiceFunction<Variables<typeof scannerEnvironment>>(
     scope,
     `scanner-${queue}`,
@@ -62,10 +59,7 @@ function createScanner(
       timeoutSeconds: CONSUMER_SECONDS[queue],
     },
   );
-  scanner.consume(queue, {
-    batchSize: 1,
-    maxConcurrency: queue === 'rescan' ? RESCAN_CONCURRENCY : settings.scannerConcurrency,
-  });
+  scanner.consume(queue, { batchSize: 1 });
   scanner.allowItems(storage.scansTable, ['GetItem', 'PutItem'], [KEY_PREFIXES.scan, KEY_PREFIXES.file]);
   if (queue !== 'objects') scanner.allowObjects(storage.filesBucket, ['GetObject'], `${FILE_PREFIX}*`);
   scanner.allowObjects(storage.definitionsBucket, ['GetObject'], MANIFEST_KEY);
@@ -107,11 +101,7 @@ export function createObjectScanner(
   props: ObjectScannerProps,
 ): ServiceFunction {
   const scanner = createScanner(scope, shared, 'objects', props);
-  scanner.consume(
-    'backfill',
-    { batchSize: 1, maxConcurrency: shared.settings.scannerConcurrency },
-    'Backfill',
-  );
+  scanner.consume('backfill', { batchSize: 1 }, 'Backfill');
   scanner.allowSending('guard', 'objects', 'backfill');
   allowRevising(scanner, sweeper);
   allowContentEngines(scanner, shared);

@@ -18,6 +18,7 @@ import { Construct } from 'constructs';
 import { FUNCTION_NAME_KEY } from '../core/wiring/template-labels';
 import { packageRoot } from '../layers/locations';
 import { codeAsset } from './code-asset';
+import { queueConcurrency } from './concurrency';
 import { exemptFromNag } from './nag';
 import type { AnyQueueName } from './queues';
 import type { SharedResources } from './shared-resources';
@@ -138,13 +139,14 @@ export class ServiceFunction<
     );
   }
 
-  consume(name: AnyQueueName, options: { batchSize: number; maxConcurrency: number }, id = 'Messages'): void {
+  consume(name: AnyQueueName, { batchSize }: { batchSize: number }, id = 'Messages'): void {
     const queueArn = this.queueArn(name);
     this.allow(['sqs:ReceiveMessage', 'sqs:DeleteMessage', 'sqs:GetQueueAttributes'], [queueArn]);
     this.lambda.addEventSourceMapping(id, {
       eventSourceArn: queueArn,
       reportBatchItemFailures: true,
-      ...options,
+      batchSize,
+      maxConcurrency: queueConcurrency(this.shared.settings)[name],
     });
   }
 

@@ -20,7 +20,7 @@ export function createWebhook(scope: Construct, shared: SharedResources): Servic
     recursiveLoop: RecursiveLoop.ALLOW,
   });
   // A batch is delivered side by side, so a silent receiver keeps no other message in it waiting.
-  webhook.consume('webhook', { batchSize: 10, maxConcurrency: 100 });
+  webhook.consume('webhook', { batchSize: 10 });
   webhook.allowItems(shared.storage.scansTable, ['GetItem', 'PutItem'], [KEY_PREFIXES.scan]);
   webhook.allowItems(shared.storage.accountsTable, ['GetItem'], [KEY_PREFIXES.account]);
   webhook.allowSending('webhook');

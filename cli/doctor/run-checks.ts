@@ -1,15 +1,12 @@
-import { GetAccountSettingsCommand, LambdaClient } from '@aws-sdk/client-lambda';
 import { GetQueueAttributesCommand } from '@aws-sdk/client-sqs';
 import { readStatus } from '../definitions/actions';
 import type { Operator } from '../operator';
-import { type CheckResult, ok, problem, skipped, warning } from './check-result';
+import { type CheckResult, ok, problem, warning } from './check-result';
+import { checkConcurrency } from './concurrency';
 import { checkComprehend, checkRekognition } from './content-services';
 import { checkGuardedBuckets } from './guarded-buckets';
 import { checkRoundTrip, enableTestAccount } from './round-trips';
 import { checkTextModel } from './text-model';
-
-/** Below this, a burst of waiting uploads can take the slots that their own scanners need. */
-const ENOUGH_CONCURRENCY = 100;
 
 async function checkDefinitions(operator: Operator): Promise<CheckResult> {
   const status = await readStatus(operator);
@@ -23,18 +20,6 @@ async function checkDefinitions(operator: Operator): Promise<CheckResult> {
       `${summary} Without ClamAV's own definitions, most malware is called clean: run "scangate definitions update".`,
     );
   return lastUpdate ? warning(summary) : ok(summary);
-}
-
-async function checkConcurrency({ folder, lambdaAccess }: Operator): Promise<CheckResult> {
-  if (folder) return skipped('The local service has no quota.');
-  const { AccountLimit } = await new LambdaClient(lambdaAccess).send(new GetAccountSettingsCommand({}));
-  const slots = AccountLimit?.UnreservedConcurrentExecutions ?? 0;
-  const summary = `Lambda runs up to ${slots} functions at once in this account and region.`;
-  return slots >= ENOUGH_CONCURRENCY
-    ? ok(summary)
-    : warning(
-        `${summary} Bursts will get 503: ask for 1,000 under Service Quotas, Lambda, Concurrent executions.`,
-      );
 }
 
 async function checkDeadLetters({ clients, resources }: Operator): Promise<CheckResult> {

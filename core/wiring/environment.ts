@@ -144,6 +144,8 @@ export const operatorResources = z.object({
   ...content,
   DEAD_LETTER_QUEUE_URL: name,
   BASE_URL: z.url(),
+  /** The most functions that all queues together run at once. */
+  QUEUE_CONCURRENCY: amount.optional(),
   DEFINITIONS_FUNCTION: name,
   ...textFunction,
   MODEL_FUNCTION: name.optional(),

@@ -6,6 +6,7 @@ import { DEFAULT_POLICY_NAME } from '../../core/contract/policy';
 import { packPolicies } from '../../core/policy/named';
 import type { Guard } from '../../core/wiring/guards';
 import { GUARD_QUEUE_NAMES } from '../../core/wiring/messages';
+import { concurrencyVariables } from '../concurrency';
 import type { ServiceFunction } from '../service-function';
 import { PropsError } from '../settings';
 import type { SharedResources } from '../shared-resources';
@@ -94,6 +95,7 @@ export class Guards extends Construct {
     );
     return {
       ...resources.queueVariables,
+      ...concurrencyVariables({ ...shared, queues: { ...shared.queues, ...resources.queues } }),
       GUARDS: variables.GUARDS,
       BACKFILL_FUNCTION: resources.backfill.lambda.functionName,
       OBJECT_SCANNER_ROLE: resources.scanner.role.roleArn,

@@ -102,7 +102,7 @@ export function createGuardResources(scope: Construct, service: SharedResources,
     recursiveLoop,
     rolePath: rolePath('guard'),
   });
-  tagger.consume('guard', { batchSize: 10, maxConcurrency: scannerConcurrency });
+  tagger.consume('guard', { batchSize: 10 });
   tagger.runEvery(EVENTS_CHECK_INTERVAL, CHECK_EVENTS_EVENT);
   tagger.allowItems(scansTable, ['GetItem', 'PutItem'], [KEY_PREFIXES.scan, KEY_PREFIXES.object]);
   tagger.allowItems(accountsTable, ['GetItem', 'PutItem'], [KEY_PREFIXES.account + GUARD_ACCOUNT_ID]);

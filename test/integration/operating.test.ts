@@ -113,15 +113,15 @@ describe('doctor', () => {
     expect(code).toBe(1);
   });
 
-  test('warns of a small quota and of a call that the region lacks, and uses the scanner again, not the cache', async () => {
-    control.concurrency = 10;
+  test('warns of a quota that the queues can fill and of a call that the region lacks, and uses the scanner again, not the cache', async () => {
+    control.concurrency = 144;
     content.refuse('SubscriptionRequiredException', { operation: 'DetectToxicContent' });
     const downloads = () =>
       service.aws.calls.filter(({ action, key }) => action === 'GetObject' && /^(files|uploads)\//.test(key));
     const before = downloads().length;
     expect(await doctor()).toMatchObject({
       code: 0,
-      concurrency: like(/^warning: .* Service Quotas/),
+      concurrency: like(/^warning: .* The queues can take 144, .* Service Quotas/),
       comprehend: like(/^warning: Not offered here: toxicity/),
     });
     expect(downloads().length).toBe(before + 2);

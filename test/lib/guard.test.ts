@@ -150,6 +150,25 @@ test('a service without a guard has none of its resources, variables or outputs'
   expect(JSON.stringify(templateOf(stack))).not.toMatch(/guard|backfill|objectsqueue|Custom::/i);
 });
 
+test.each([
+  [2, [], Array(6).fill(2)],
+  [2, [{ bucketName: 'legacy' }], Array(9).fill(2)],
+  [10, [{ bucketName: 'legacy' }], [2, 2, 10, 10, 10, 10, 10, 20, 100]],
+])(
+  'with a scannerConcurrency of %d and the guards %j, the queues run %j at once, and doctor is told the sum',
+  (scannerConcurrency, guardedBuckets, expected) => {
+    const stack = new Stack(newApp(), 'App');
+    new ScanService(stack, 'Scans', { scannerConcurrency, guardedBuckets });
+    const template = templateOf(stack);
+    const limits = propertiesOf(template, 'AWS::Lambda::EventSourceMapping').map(
+      ({ ScalingConfig }) => ScalingConfig.MaximumConcurrency,
+    );
+    expect(limits.sort((a, b) => a - b)).toEqual(expected);
+    const sum = limits.reduce((total, limit) => total + limit);
+    expect(JSON.stringify(template.Outputs)).toContain(`QUEUE_CONCURRENCY\\":\\"${sum}\\"`);
+  },
+);
+
 describe('a guard that cannot work', () => {
   const stack = new Stack(newApp(), 'App', { env: ENV });
   const service = new ScanService(stack, 'Scans', { policies: { strict: { block: ['pii'] } } });
