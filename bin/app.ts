@@ -10,6 +10,8 @@ try {
     app.node.tryGetContext('stackName') ?? 'Scangate',
     typeof props === 'string' ? JSON.parse(props) : props,
   );
+  // Here, so that a refusal at synthesis is printed as plainly as that of a prop.
+  app.synth();
 } catch (error) {
   console.error(error instanceof Error ? error.message : error);
   process.exit(1);

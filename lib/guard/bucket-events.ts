@@ -12,6 +12,10 @@ function keyPatterns(prefixes: string[]): { prefix: string }[] | undefined {
   return starts.has('') ? undefined : [...starts].map((prefix) => ({ prefix }));
 }
 
+/** What CDK's function may do to this bucket's notifications. */
+export const handlerPolicyOf = (bucket: IBucket) =>
+  bucket.node.findChild('Notifications').node.findChild('HandlerPolicy') as Policy;
+
 /**
  * On a bucket that the app owns, CDK's resource replaces all notifications, whoever made them, and deletes them
  * when it goes. It is changed in place, because the removal of a deployed one would do just that.
@@ -20,7 +24,7 @@ function turnOnEvents(bucket: IBucket): void {
   bucket.enableEventBridgeNotification();
   const notifications = bucket.node.findChild('Notifications').node;
   (notifications.defaultChild as CfnResource).addPropertyOverride('Managed', false);
-  (notifications.findChild('HandlerPolicy') as Policy).addStatements(
+  handlerPolicyOf(bucket).addStatements(
     new PolicyStatement({ actions: ['s3:GetBucketNotification'], resources: [bucket.bucketArn] }),
   );
 }

@@ -15,12 +15,10 @@ import { routeEvents } from './bucket-events';
 import { type GuardSettings, resolveOptions } from './options';
 import type { GuardOptions } from './props';
 import { createGuardResources, type GuardResources } from './resources';
+import { BUCKET_NAME_CHARACTERS, sizeProblems } from './sizes';
 
 /** Lambda allows 4 KB for all of a function's variables, and the guard's others can take 1,900 bytes. */
 const MAX_GUARDS_BYTES = 2100;
-
-/** What a value that is known only at deployment is taken to need: the longest name that a bucket can have. */
-const TOKEN_BYTES = 63;
 
 type GuardedBucket = GuardSettings & { bucket: IBucket };
 
@@ -55,7 +53,9 @@ export class Guards extends Construct {
   ) {
     super(scope, 'Guards');
     this.resources = createGuardResources(this, shared, sweeper);
-    const { queues, queueVariables } = this.resources;
+    const { queues, queueVariables, scanner, tagger, backfill } = this.resources;
+    const roles = [scanner.role, tagger.role, backfill.role];
+    this.node.addValidation({ validate: () => sizeProblems(this, roles, this.guards) });
     sweeper.addVariables(queueVariables);
     sweeper.allow(
       ['sqs:SendMessage', 'sqs:GetQueueAttributes'],
@@ -125,7 +125,10 @@ export class Guards extends Construct {
     const POLICIES = packPolicies(
       new Map(this.guards.map((guard, at) => [policyKey(guard, at), guard.policy])),
     );
-    const resolved = JSON.stringify(described).replace(/\$\{Token\[.*?\]\}/g, 'x'.repeat(TOKEN_BYTES));
+    const resolved = JSON.stringify(described).replace(
+      /\$\{Token\[.*?\]\}/g,
+      'x'.repeat(BUCKET_NAME_CHARACTERS),
+    );
     const bytes = Buffer.byteLength(resolved) + POLICIES.length;
     if (bytes > MAX_GUARDS_BYTES) {
       throw new PropsError(

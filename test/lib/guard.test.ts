@@ -219,3 +219,55 @@ describe('a guard that cannot work', () => {
     expect(() => Array.from({ length: 10 }, guard)).toThrow('Guard the rest from a second ScanService.');
   });
 });
+
+describe('guards that pass one of the sizes that AWS allows', () => {
+  const numbered = (count, name) => Array.from({ length: count }, (_, index) => name(index));
+  /** They differ only in what an event pattern leaves out, so that it stays small. */
+  const spaced = (count) => numbered(count, (index) => `a ${index}/`);
+  const importedBuckets = (count) => (stack, service) =>
+    numbered(count, (index) =>
+      service.guardBucket(Bucket.fromBucketName(stack, `B${index}`, `acme-production-uploads-${index}`)),
+    );
+  const oneBucket =
+    (...guards) =>
+    (stack, service) => {
+      const bucket = new Bucket(stack, 'Uploads', { versioned: true });
+      for (const options of guards) service.guardBucket(bucket, options);
+    };
+  const folders = numbered(110, (index) => `folder-${index}/`);
+  const halves = (prefixes, options = {}) =>
+    oneBucket(
+      ...[0, 1].map((half) => ({ ...options, prefixes: prefixes.filter((_, index) => index % 2 === half) })),
+    );
+  function synthesize(addGuards) {
+    const stack = new Stack(newApp(), 'App');
+    addGuards(stack, new ScanService(stack, 'Scans', { imageEngine: 'off', textEngine: 'off' }));
+    return templateOf(stack);
+  }
+
+  test.each([
+    [/event pattern, and AWS allows 2048. .* divide the prefixes/, oneBucket({ prefixes: folders })],
+    [/managed IAM policy, and AWS allows 6144. .* divide the prefixes/, oneBucket({ prefixes: spaced(80) })],
+    [/inline policies .* AWS allows 10240. Move some/, importedBuckets(45)],
+    [/bucket policy, and AWS allows 20480. Guard a shorter/, halves(spaced(80), { blockReads: true })],
+    [
+      /managed policies on an IAM role, and AWS allows 10. .* second ScanService/,
+      (stack, service) =>
+        numbered(12, (index) =>
+          service.guardBucket(Bucket.fromBucketName(stack, `B${index}`, `uploads-${index}`), {
+            prefixes: [...'abcdefghijklmnopqrstuvwxyz0123'],
+          }),
+        ),
+    ],
+  ])('are refused with %s', (sentence, addGuards) => {
+    expect(() => synthesize(addGuards)).toThrow(sentence);
+  });
+
+  test.each([
+    ['35 imported buckets', importedBuckets(35), 35],
+    ['60 prefixes in one guard', oneBucket({ prefixes: folders.slice(0, 60), blockReads: true }), 1],
+    ['110 prefixes, divided as the refusal says', halves(folders), 2],
+  ])('%s fit', (_, addGuards, rules) => {
+    expect(patternsOf(synthesize(addGuards))).toHaveLength(rules);
+  });
+});
