@@ -1,3 +1,5 @@
+import { createInterface } from 'node:readline';
+
 /** Control characters, and the marks that reorder or break a line. */
 const UNPRINTABLE = /[\p{Cc}\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/gu;
 
@@ -46,3 +48,17 @@ export function printTable(records: object[], { json }: { json?: boolean }, when
 
 export const shellQuoted = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+
+/** False where no person is there to answer. */
+export function confirm(question: string): Promise<boolean> {
+  const { stdin: input, stderr: output } = process;
+  if (!input.isTTY || !output.isTTY) return Promise.resolve(false);
+  const lines = createInterface({ input, output });
+  return new Promise((resolve) => {
+    lines.once('close', () => resolve(false));
+    lines.question(`${question} [y/N] `, (answer) => {
+      resolve(/^y(es)?$/i.test(answer.trim()));
+      lines.close();
+    });
+  });
+}

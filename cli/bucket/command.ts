@@ -15,6 +15,7 @@ export function addBucketCommands(program: Command): void {
   )
     .option('--prefix <prefix>', 'only keys that start with this', onlyOnce)
     .option('--all', 'also the versions that have a result')
+    .option('--yes', 'do not ask before reading storage classes that charge for it')
     .action(async (name: string, options: BucketScanOptions) =>
       (await import('./scan')).scanBucket(await connect(options), name, options),
     );

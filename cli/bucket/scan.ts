@@ -9,9 +9,9 @@ import { describeObject } from '../../core/guard/events';
 import { SECOND_MS } from '../../core/time';
 import type { Operator } from '../operator';
 import type { OperatorOptions } from '../operator-command';
-import { printable, printJson } from '../terminal';
+import { confirm, printable, printJson } from '../terminal';
 import { backfillsOf, guardsOf } from './guards';
-import { countLines, describeBackfill, progressLine } from './progress';
+import { countLines, describeBackfill, progressLine, unreadLine } from './progress';
 
 /** In a log, a line this often is enough. */
 const LOGGED_EVERY_MS = 10 * SECOND_MS;
@@ -20,7 +20,8 @@ const LOGGED_EVERY_MS = 10 * SECOND_MS;
 async function startBackfill(
   operator: Operator,
   name: string,
-  { prefix = '', all = false }: BucketScanOptions,
+  { prefix = '', all = false, yes = false }: BucketScanOptions,
+  startedAt?: number,
 ) {
   const guards = guardsOf(operator, name);
   const { bucket } = guards[0];
@@ -32,7 +33,7 @@ async function startBackfill(
     );
 
   await ensureGuardAccount(operator);
-  const wanted = newBackfill({ bucket, id: ulid(), prefixes, all });
+  const wanted = newBackfill({ bucket, id: ulid(), prefixes, all, avoidsRetrieval: !yes, startedAt });
   const backfills = backfillsOf(operator);
   const backfill = await backfills.change(bucket, await backfills.read(bucket), (current) =>
     current?.status === 'running' ? current : wanted,
@@ -101,15 +102,21 @@ async function* blockedObjects(operator: Operator, backfill: Backfill) {
   }
 }
 
-export type BucketScanOptions = OperatorOptions & { prefix?: string; all?: boolean };
+export type BucketScanOptions = OperatorOptions & { prefix?: string; all?: boolean; yes?: boolean };
 
 export async function scanBucket(
   operator: Operator,
   name: string,
   options: BucketScanOptions,
 ): Promise<void> {
-  const backfill = await watch(operator, await startBackfill(operator, name, options));
-  if (backfill.status === 'stopped') process.exitCode = 1;
+  let backfill = await watch(operator, await startBackfill(operator, name, options));
+  const hasUnread = backfill.status === 'done' && backfill.unread.versions > 0;
+  if (hasUnread && (options.yes || (await confirm(`${unreadLine(backfill)} Scan them too?`)))) {
+    // With the same start, what the first pass scanned counts as scanned, and --all does not repeat it.
+    const rest = await startBackfill(operator, name, { ...options, yes: true }, backfill.startedAt);
+    backfill = await watch(operator, rest);
+  }
+  if (backfill.status === 'stopped' || backfill.unread.versions > 0) process.exitCode = 1;
   if (options.json) {
     const blocked = [];
     for await (const object of blockedObjects(operator, backfill)) blocked.push(object);

@@ -15,7 +15,7 @@ import { isTransient } from '../aws/transient-errors';
 import { LIMITS } from '../contract/limits';
 import type { ScanFailure } from '../contract/vocabulary';
 import { SECOND_MS } from '../time';
-import type { ObjectAddress, ObjectVersion } from './object';
+import type { ListedVersion, ObjectAddress, ObjectVersion } from './object';
 import type { Tags } from './tags';
 
 /** S3 has the object, and will not serve this request for it however often it is asked. */
@@ -124,7 +124,7 @@ export class GuardedBuckets {
     bucket: string,
     prefix: string,
     after: ListMarker | undefined,
-  ): Promise<{ versions: ObjectVersion[]; next: ListMarker | undefined }> {
+  ): Promise<{ versions: ListedVersion[]; next: ListMarker | undefined }> {
     const page = await this.s3.send(
       new ListObjectVersionsCommand({
         Bucket: bucket,
@@ -143,6 +143,7 @@ export class GuardedBuckets {
         versionId: version.VersionId,
         ...factsOf(version),
         sizeBytes: version.Size,
+        storageClass: version.StorageClass,
       })),
       next: page.IsTruncated
         ? { key: keyOf(page.NextKeyMarker), versionId: page.NextVersionIdMarker || undefined }

@@ -50,6 +50,8 @@ export interface ObjectAddress {
 export type ObjectVersion = ObjectAddress &
   Pick<GuardedObject, 'etag' | 'modifiedAt'> & { sizeBytes?: number };
 
+export type ListedVersion = ObjectVersion & { storageClass?: string };
+
 /** Null where a later write to the key would replace these bytes under the same address. */
 export const lastingVersionId = ({ versionId }: ObjectAddress): string | null =>
   versionId && versionId !== 'null' ? versionId : null;

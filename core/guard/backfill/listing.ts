@@ -1,10 +1,10 @@
 import type { GuardedBuckets } from '../bucket';
-import type { ObjectVersion } from '../object';
+import type { ListedVersion } from '../object';
 import type { Backfill, Cursor } from './record';
 
 /** Reads a backfill's versions from a cursor on, in pieces of any size, with one request for each of S3's pages. */
 export class Listing {
-  private page: { versions: ObjectVersion[]; end: Cursor } | undefined;
+  private page: { versions: ListedVersion[]; end: Cursor } | undefined;
 
   constructor(
     private readonly objects: GuardedBuckets,
@@ -14,7 +14,7 @@ export class Listing {
   ) {}
 
   /** May be empty before the end, where a page holds only delete markers. */
-  async take(count = Number.POSITIVE_INFINITY): Promise<ObjectVersion[]> {
+  async take(count = Number.POSITIVE_INFINITY): Promise<ListedVersion[]> {
     const { prefixIndex, key, versionId } = this.cursor;
     const prefix = this.backfill.prefixes[prefixIndex];
     if (prefix === undefined) return [];

@@ -9,7 +9,7 @@ const cursorSchema = z.object({
 });
 
 const countsSchema = z.object({
-  /** These three add up to the versions that are done with. */
+  /** These three and the unread ones add up to the versions that are done with. */
   scanned: z.int(),
   alreadyScanned: z.int(),
   gone: z.int(),
@@ -19,6 +19,8 @@ const countsSchema = z.object({
   untagged: z.int(),
 });
 
+const NONE_UNREAD = { versions: 0, retrievalDollars: 0 };
+
 /** The latest backfill of one bucket. Its cursor, counts and pending scans change in one write, so each version counts once. */
 export const backfillSchema = z.object({
   bucket: z.string(),
@@ -26,6 +28,8 @@ export const backfillSchema = z.object({
   prefixes: z.array(z.string()),
   /** Also the versions that have a result. */
   all: z.boolean(),
+  /** Leaves out the versions that S3 charges for reading, and counts them in `unread`. */
+  avoidsRetrieval: z.boolean().optional(),
   status: z.enum(['running', 'done', 'stopped']),
   /** By the service's clock, which the scans' times are compared with. Absent until the service has begun. */
   startedAt: z.int().optional(),
@@ -35,8 +39,14 @@ export const backfillSchema = z.object({
   /** The ids of the scans that it waits for. */
   pending: z.array(z.string()),
   counts: countsSchema,
+  unread: z.object({ versions: z.int(), retrievalDollars: z.number() }).default(NONE_UNREAD),
   /** A second listing runs ahead, to say how much there is. */
-  total: z.object({ cursor: cursorSchema, versions: z.int(), bytes: z.number() }),
+  total: z.object({
+    cursor: cursorSchema,
+    versions: z.int(),
+    bytes: z.number(),
+    retrievalDollars: z.number().default(0),
+  }),
 
   lease: z.object({ token: z.string(), until: z.int() }).optional(),
   isYielding: z.boolean().optional(),
@@ -48,7 +58,9 @@ export type Backfill = z.infer<typeof backfillSchema>;
 export type Cursor = z.infer<typeof cursorSchema>;
 export type BackfillCounts = z.infer<typeof countsSchema>;
 
-export function newBackfill(request: Pick<Backfill, 'bucket' | 'id' | 'prefixes' | 'all'>): Backfill {
+export function newBackfill(
+  request: Pick<Backfill, 'bucket' | 'id' | 'prefixes' | 'all' | 'avoidsRetrieval' | 'startedAt'>,
+): Backfill {
   const cursor = { prefixIndex: 0 };
   return {
     ...request,
@@ -56,15 +68,16 @@ export function newBackfill(request: Pick<Backfill, 'bucket' | 'id' | 'prefixes'
     cursor,
     pending: [],
     counts: { scanned: 0, alreadyScanned: 0, gone: 0, allow: 0, review: 0, block: 0, untagged: 0 },
-    total: { cursor, versions: 0, bytes: 0 },
+    unread: NONE_UNREAD,
+    total: { cursor, versions: 0, bytes: 0, retrievalDollars: 0 },
   };
 }
 
 export const isAtEnd = ({ prefixes }: Backfill, cursor: Cursor): boolean =>
   cursor.prefixIndex >= prefixes.length;
 
-export const versionsDone = ({ counts }: Backfill): number =>
-  counts.scanned + counts.alreadyScanned + counts.gone;
+export const versionsDone = ({ counts, unread }: Backfill): number =>
+  counts.scanned + counts.alreadyScanned + counts.gone + unread.versions;
 
 /** Names of keys are dropped with the cursors. */
 export function endBackfill(backfill: Backfill, status: 'done' | 'stopped', now: number): Backfill {
@@ -89,4 +102,4 @@ const DOLLARS = { perVersion: 0.000048, perMb: 0.0000065 };
 
 /** If every version that has been counted so far is scanned. */
 export const estimatedDollars = ({ total }: Backfill): number =>
-  total.versions * DOLLARS.perVersion + (total.bytes / MB) * DOLLARS.perMb;
+  total.versions * DOLLARS.perVersion + (total.bytes / MB) * DOLLARS.perMb + total.retrievalDollars;

@@ -6,6 +6,7 @@ import { LEASE_MS } from '../../scans/states';
 import { SECOND_MS } from '../../time';
 import { Listing } from './listing';
 import { type Backfill, endBackfill, isAtEnd } from './record';
+import { retrievalDollars } from './retrieval';
 import { type BackfillServices, includeVersions, settlePending } from './steps';
 
 /** The schedule's next call takes over. A function that called itself would be stopped as a loop. */
@@ -25,15 +26,17 @@ function nextPauseMs(pauseMs: number, before: Backfill, stillPending: number): n
 /** The pause between two steps is spent on counting, while anything is left to count. */
 async function countAhead({ clock }: BackfillServices, backfill: Backfill, ahead: Listing, pauseMs: number) {
   const until = clock() + pauseMs;
-  let { versions, bytes } = backfill.total;
+  const total = { ...backfill.total };
   while (!isAtEnd(backfill, ahead.cursor) && clock() < until) {
-    for (const { sizeBytes = 0 } of await ahead.take()) {
-      versions++;
-      if (sizeBytes <= LIMITS.objectBytes) bytes += sizeBytes;
+    for (const version of await ahead.take()) {
+      const { sizeBytes = 0 } = version;
+      total.versions++;
+      if (sizeBytes <= LIMITS.objectBytes) total.bytes += sizeBytes;
+      total.retrievalDollars += retrievalDollars(version);
     }
   }
   await sleep(Math.max(until - clock(), 0));
-  return { cursor: ahead.cursor, versions, bytes };
+  return { ...total, cursor: ahead.cursor };
 }
 
 /** Yields the backfill as it stands after each step. */
@@ -50,13 +53,19 @@ async function* steps(services: BackfillServices, start: Backfill): AsyncGenerat
     const isYielding = !isListed && (await services.queues.waiting('objects')) > 0;
     if (isYielding) pauseMs = Math.max(pauseMs, SECOND_MS);
     const room = isYielding ? 0 : Math.min(services.maxPending - pending.length, MAX_VERSIONS_A_STEP);
-    if (room > 0) pending.push(...(await includeVersions(services, backfill, await listing.take(room))));
+    const { scanIds, unread } = await includeVersions(
+      services,
+      backfill,
+      room > 0 ? await listing.take(room) : [],
+    );
+    pending.push(...scanIds);
 
     backfill = {
       ...backfill,
       total,
       pending,
       counts,
+      unread,
       cursor: listing.cursor,
       isYielding,
       problem: undefined,

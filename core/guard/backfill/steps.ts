@@ -4,10 +4,11 @@ import { decisionOf } from '../../policy/decision';
 import { isAccepted, isErased, type ScanRecord } from '../../scans/record';
 import { guardOf } from '../../wiring/guards';
 import { acceptObject, lookUpObject, matchesScan, readOurTags, restoreTags } from '../accept';
-import type { ObjectVersion } from '../object';
+import type { ListedVersion } from '../object';
 import type { GuardServices } from '../services';
 import { isContested, isInconclusive, isUntagged } from '../states';
 import type { Backfill, BackfillCounts } from './record';
+import { retrievalDollars } from './retrieval';
 import type { BackfillStore } from './store';
 
 export interface BackfillServices extends GuardServices {
@@ -20,15 +21,18 @@ const SIDE_BY_SIDE = { concurrency: 32 };
 
 const isEarlier = (scan: ScanRecord, { startedAt = 0 }: Backfill): boolean => scan.createdAt < startedAt;
 
-/** The id of the scan that speaks for this version. One that has a result only has its tags checked. */
-async function includeVersion(services: BackfillServices, backfill: Backfill, version: ObjectVersion) {
+/** The scan that speaks for this version, or why it has none. One that has a result only has its tags checked. */
+async function includeVersion(services: BackfillServices, backfill: Backfill, version: ListedVersion) {
   const guard = guardOf(services.guards, version);
-  if (!guard) return [];
+  if (!guard) return 'unguarded';
   const known = await lookUpObject(services, guard, version);
   const { scan } = known;
   const isRepeated =
     scan?.result && isEarlier(scan, backfill) && (backfill.all || isInconclusive(scan.result));
-  if (!scan || isRepeated) return [(await acceptObject(services, known, { isBackfill: true })).id];
+  if (!scan || isRepeated) {
+    if (backfill.avoidsRetrieval && retrievalDollars(version) > 0) return 'unread';
+    return acceptObject(services, known, { isBackfill: true });
+  }
 
   // A backfill that was killed may have stored this scan and not queued it.
   if (!scan.result && scan.object?.isBackfill) await services.queues.wake(scan, services.clock());
@@ -36,17 +40,25 @@ async function includeVersion(services: BackfillServices, backfill: Backfill, ve
     const present = await readOurTags(services, known);
     if (present && !matchesScan(present, scan, guard)) await restoreTags(services, scan);
   }
-  return [scan.id];
+  return scan;
 }
 
 export async function includeVersions(
   services: BackfillServices,
   backfill: Backfill,
-  versions: ObjectVersion[],
-): Promise<string[]> {
-  return (
-    await pMap(versions, (version) => includeVersion(services, backfill, version), SIDE_BY_SIDE)
-  ).flat();
+  versions: ListedVersion[],
+): Promise<{ scanIds: string[]; unread: Backfill['unread'] }> {
+  const scanIds: string[] = [];
+  const unread = { ...backfill.unread };
+  const include = async (version: ListedVersion) => {
+    const outcome = await includeVersion(services, backfill, version);
+    if (outcome === 'unread') {
+      unread.versions++;
+      unread.retrievalDollars += retrievalDollars(version);
+    } else if (outcome !== 'unguarded') scanIds.push(outcome.id);
+  };
+  await pMap(versions, include, SIDE_BY_SIDE);
+  return { scanIds, unread };
 }
 
 /** What the scan adds to the counts, or undefined while it or its tag is still to come. */

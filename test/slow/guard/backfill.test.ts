@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { DeleteObjectCommand } from '@aws-sdk/client-s3';
 import { backfillsOf } from '../../../cli/bucket/guards';
+import { shellQuoted } from '../../../cli/terminal';
 import { CLI } from '../../support/service';
 import { MARKER_NAME } from '../../support/signatures';
 import { waitFor } from '../../support/wait-for';
@@ -17,7 +18,11 @@ const there = { odd: [], many: [], plain: [] };
 
 beforeAll(async () => {
   guard = await startGuarding(
-    [{ bucketName: 'versioned', prefixes: ['odd/', 'many/'] }, { bucketName: 'plain' }],
+    [
+      { bucketName: 'versioned', prefixes: ['odd/', 'many/'] },
+      { bucketName: 'plain' },
+      { bucketName: 'cold' },
+    ],
     {
       props: { scannerConcurrency: 2 },
       async fill(put) {
@@ -27,6 +32,10 @@ beforeAll(async () => {
         for (const key of ODD_KEYS) there.odd.push(await put('versioned', `odd/${key}`));
         for (let index = 0; index < MANY; index++) there.many.push(await put('versioned', `many/${index}`));
         for (const key of ODD_KEYS) there.plain.push(await put('plain', key));
+        for (const prefix of ['script', 'asked', 'refused']) {
+          await put('cold', `${prefix}/standard`);
+          there[prefix] = await put('cold', `${prefix}/cold`, holding(), { StorageClass: 'GLACIER_IR' });
+        }
         there.outside = await put('versioned', 'outside', holding());
       },
     },
@@ -150,7 +159,7 @@ test('a listing that is denied is shown and tried again, and the scan can be sto
 });
 
 test.each([
-  [['scan', 'other'], 'other is not a guarded bucket. This service guards versioned, plain.'],
+  [['scan', 'other'], 'other is not a guarded bucket. This service guards versioned, plain, cold.'],
   [['scan', 'versioned', '--prefix', 'outside'], 'The guarded prefixes are odd/, many/.'],
   [['stop', 'versioned'], 'No scan of versioned is running.'],
 ])('bucket %j says what is wrong', async (args, sentence) => {
@@ -165,4 +174,58 @@ test('bucket policy prints statements for the guarded prefixes', async () => {
   expect(Statement.map(({ Effect, Resource }) => [Effect, Resource])).toEqual(
     Array(3).fill(['Deny', ['arn:aws:s3:::versioned/odd/*', 'arn:aws:s3:::versioned/many/*']]),
   );
+});
+
+describe('a storage class that charges for reading', () => {
+  const downloads = (prefix) =>
+    service.aws.calls
+      .filter(
+        ({ action, resource, key }) =>
+          action === 'GetObject' && resource === 'cold' && key.startsWith(prefix),
+      )
+      .map(({ key }) => key);
+
+  /** Runs the command on a terminal, and gives this answer to its question. */
+  async function answering(answer, ...args) {
+    const command = [process.execPath, CLI, 'bucket', 'scan', 'cold', ...args, '--data-dir', service.dataDir];
+    const child = spawn('script', ['-qec', command.map(shellQuoted).join(' '), '/dev/null'], {
+      env: process.env,
+    });
+    let output = '';
+    child.stdout.on('data', (chunk) => {
+      output += chunk;
+      if (String(chunk).includes('[y/N]')) child.stdin.write(`${answer}\n`);
+    });
+    const [code] = await once(child, 'close');
+    return { code, output };
+  }
+
+  test('is read only with --yes where nobody can be asked, and needs none once it has a result', async () => {
+    const args = ['cold', '--prefix', 'script/'];
+    const { code, stdout, stderr } = await service.cli('bucket', 'scan', ...args);
+    expect(code).toBe(1);
+    expect(stderr).toMatch(/2 of 2 versions .* of which under \$0.01 for retrieval/);
+    expect(stdout).toMatch(/^1 not scanned, .* with --yes/m);
+    expect([downloads('script/'), await guard.tags(there.script)]).toEqual([['script/standard'], {}]);
+
+    expect(await scan(...args, '--yes')).toMatchObject({
+      scanned: 1,
+      already_scanned: 1,
+      unread: 0,
+      block: 1,
+    });
+    expect(await scan(...args)).toMatchObject({ already_scanned: 2, unread: 0 });
+  });
+
+  test('is read after a yes, and nothing is read twice', async () => {
+    const { code, output } = await answering('y', '--prefix', 'asked/', '--all');
+    expect([code, output]).toEqual([0, expect.stringContaining('Done: 2 scanned, 0 had a result')]);
+    expect(downloads('asked/')).toEqual(['asked/standard', 'asked/cold']);
+  });
+
+  test('is not read after any other answer', async () => {
+    const { code, output } = await answering('', '--prefix', 'refused/');
+    expect([code, output]).toEqual([1, expect.stringContaining('Scan them too?')]);
+    expect(downloads('refused/')).toEqual(['refused/standard']);
+  });
 });
