@@ -98,7 +98,8 @@ export function useDeployment({ checkout = packageRoot, app = undefined } = {}) 
     functionOf,
     /** Once for each emulator, as for each account and region. */
     bootstrap: async () => (await statusOf('CDKToolkit')) ?? cdk(['bootstrap']),
-    deploy: (context = {}) => cdk(['deploy', '--require-approval', 'never'], context),
+    deploy: (context = {}) =>
+      cdk(['deploy', '--require-approval', 'never', '--progress', 'errors-only'], context),
     destroy: () => cdk(['destroy', '--force']),
     /** Runs an operator's command, which has to succeed, and returns what it printed as JSON. */
     async scangate(...args) {

@@ -15,8 +15,8 @@ async function hasReachedRest() {
 
 test('the updaters publish nothing during a first deploy, so its rollback leaves nothing behind', async () => {
   await deployment.bootstrap();
-  const deploying = deployment.deploy({ signaturesDir }).catch((error) => error);
-  await waitFor(hasReachedRest, 300_000);
+  const deploying = deployment.deploy({ signaturesDir });
+  await Promise.race([deploying, waitFor(hasReachedRest, 300_000)]);
   expect(await deployment.storage()).toHaveLength(4);
 
   // As their schedules do when they are created.
@@ -28,7 +28,7 @@ test('the updaters publish nothing during a first deploy, so its rollback leaves
 
   const failure = { LogicalResourceId: 'Rest', UniqueId: 'test', Status: 'FAILURE' };
   await cloudFormation.send(new SignalResourceCommand({ StackName: stackName, ...failure }));
-  expect((await deploying).code).toBe(1);
+  await expect(deploying).rejects.toThrow('Rest');
   expect(await statusOf(stackName)).toBe('ROLLBACK_COMPLETE');
   expect(await deployment.storage()).toEqual([]);
 });

@@ -3,7 +3,15 @@ import { join } from 'node:path';
 
 /** Runs the deploy tests against the emulator at this address, and returns their exit code. */
 export function runJest(endpoint, args, variables = {}) {
-  const options = ['--runInBand', '--verbose', '--testTimeout', '600000', '--roots', __dirname];
+  const options = [
+    '--runInBand',
+    '--verbose',
+    '--forceExit',
+    '--testTimeout',
+    '600000',
+    '--roots',
+    __dirname,
+  ];
   const env = {
     ...process.env,
     ...variables,

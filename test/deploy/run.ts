@@ -23,13 +23,18 @@ async function runIsolated() {
   for (const checkout of [packageRoot, inRelease(LAST_RELEASE)]) await lastingResources(checkout);
 
   const TMPDIR = mkdtempSync(join(tmpdir(), 'scangate-deploy-'));
-  const isolation = ['--dev-bind', '/', '/', '--proc', '/proc', '--unshare-net', '--unshare-pid'];
+  // Not bubblewrap's own process tree, inside which the functions' sandboxes could mount no /proc.
+  const ownProcesses = ['--map-root-user', '--pid', '--fork', '--kill-child', '--mount-proc'];
+  const ownNetwork = [bubblewrap(), '--dev-bind', '/', '/', '--unshare-net'];
   const command = [process.execPath, '--import', 'tsx', join(__dirname, 'ministack/main.ts'), ...args];
-  const { status } = spawnSync(bubblewrap(), [...isolation, '--die-with-parent', ...command], {
+  // Ctrl-C ends the tests, and their folder is still removed.
+  process.on('SIGINT', () => {});
+  const { status, error } = spawnSync('unshare', [...ownProcesses, ...ownNetwork, ...command], {
     env: { ...process.env, TMPDIR },
     stdio: 'inherit',
   });
   rmSync(TMPDIR, { recursive: true, force: true });
+  if (error) throw error;
   return status ?? 1;
 }
 

@@ -66,6 +66,16 @@ describe('a first deploy', () => {
 
 describe('the default engines, calling back to stubs', () => {
   beforeAll(() => deployment.addVariables(['scanner-direct', 'text'], content.env));
+  afterEach(() => content.reset());
+
+  test('the stack fetches the text model, which judges what Comprehend cannot', async () => {
+    const hub = await startCachedHub();
+    await deployment.addVariables(['model'], { HF_ENDPOINT: hub.url });
+    await scangate('model', 'fetch').finally(hub.stop);
+    expect((await deployment.doctor())['text model']).toBe('ok');
+    content.answers.language = () => 'de';
+    expect(await api.scan(GERMAN_THREAT)).toMatchObject({ verdict: 'toxic' });
+  });
 
   test('Rekognition judges a picture', async () => {
     content.answers.moderation = () => ({ 'Blood & Gore': 92 });
@@ -80,15 +90,8 @@ describe('the default engines, calling back to stubs', () => {
 });
 
 describe('the built-in engines', () => {
-  beforeAll(() => deployment.deploy({ scangate: { imageEngine: 'builtin', textEngine: 'builtin' } }));
-
-  test('the stack fetches the text model, calling back to a hub', async () => {
-    const hub = await startCachedHub();
-    await deployment.addVariables(['model'], { HF_ENDPOINT: hub.url });
-    await scangate('model', 'fetch').finally(hub.stop);
-    expect((await deployment.doctor())['text model']).toBe('ok');
-    expect(await api.scan(GERMAN_THREAT)).toMatchObject({ verdict: 'toxic' });
-  });
+  const props = { imageEngine: 'builtin', textEngine: 'builtin', textModel: false };
+  beforeAll(() => deployment.deploy({ scangate: props }));
 
   blackBoxRules(api);
 

@@ -61,4 +61,13 @@ def announce_stack_status(add, stack_id, stack_name, logical_id, resource_type, 
         eventbridge._put_events({"Entries": [entry]}, allow_aws_source=True)
 
 
+@wraps(iam_evaluator, "enforce")
+def log_denials(enforce, access_key, action, service, region, resource_arn="*", **kwargs):
+    """No correction: a missing grant often shows only as a test that waits, so the log names it."""
+    denial = enforce(access_key, action, service, region, resource_arn, **kwargs)
+    if isinstance(denial, iam_evaluator.EvalResult):
+        print(f"IAM denied {action} on {resource_arn} to {denial.principal_arn}", flush=True)
+    return denial
+
+
 app.main()
