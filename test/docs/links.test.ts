@@ -9,6 +9,7 @@ const PAGES = [
   'SECURITY.md',
   'inspect/engines/text/model/README.md',
   'test/chaos/README.md',
+  'test/deploy/README.md',
   ...readdirSync(join(packageRoot, 'docs'), { recursive: true })
     .filter((name) => name.endsWith('.md'))
     .map((name) => `docs/${name}`),
