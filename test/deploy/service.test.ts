@@ -2,6 +2,7 @@
 import { connectOperator } from '../../cli/operator';
 import { createAccount } from '../../core/accounts/manage-accounts';
 import { blackBoxRules } from '../conformance/rules/black-box';
+import { sizeRules } from '../conformance/rules/sizes';
 import { stagedRules } from '../conformance/rules/staged';
 import { freshBytes } from '../conformance/support/expectations';
 import { freshPicture } from '../conformance/support/pictures';
@@ -94,6 +95,7 @@ describe('the built-in engines', () => {
   beforeAll(() => deployment.deploy({ scangate: props }));
 
   blackBoxRules(api);
+  describe('the largest files', () => sizeRules(api));
 
   test('the dashboard serves its page, signs in by a link, and scans', async () => {
     const page = await fetch(`${api.baseUrl}/dashboard/`);
