@@ -1,4 +1,5 @@
 // Bytes in, report out. Nothing here knows of scans, accounts, tables or queues.
+
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ComprehendClient } from '@aws-sdk/client-comprehend';
@@ -8,6 +9,7 @@ import type { ContentAnalysisName } from '../core/contract/vocabulary';
 import { type Analyses, type Outline, skipped } from '../core/report/analysis';
 import { narrowGaps, type StoredGap } from '../core/report/gaps';
 import type { ContentSettings } from '../core/wiring/content-settings';
+import type { CustomPattern } from '../core/wiring/custom-patterns';
 import { type ContentContext, failedAnalysis } from './engines/coverage';
 import { analyseImages, type ImageEngine } from './engines/images';
 import { scanForMalware } from './engines/malware';
@@ -36,6 +38,7 @@ export interface InspectorOptions extends ClamdSettings {
   contentSeconds?: number;
   allowance?: Allowance;
   transformer?: Transformer;
+  patterns?: CustomPattern[];
 }
 
 export interface LocalFile {
@@ -88,6 +91,7 @@ export class Inspector {
       settings: text,
       comprehend: text.engine === 'aws' ? new ComprehendClient(CLIENT_OPTIONS) : undefined,
       transformer: options.transformer,
+      patterns: options.patterns,
     });
   }
 

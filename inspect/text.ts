@@ -1,4 +1,5 @@
 // A text in, a result out. A string needs no parser, so unlike a file it is read in this process.
+
 import type { TextAnalysis } from '../core/report/analysis';
 import { skipped } from '../core/report/analysis';
 import { type Redaction, requestedConditions } from '../core/report/on-request';
@@ -6,7 +7,7 @@ import { Coverage, failedAnalysis, type Source } from './engines/coverage';
 import { NO_PAID_ANSWERS } from './engines/paid-call';
 import {
   concludeText,
-  passagesWanted,
+  passSettings,
   type TextEngine,
   type TextSource,
   textEngine,
@@ -54,7 +55,7 @@ export async function checkText(
   const tree: Tree = { root, parts: [root], partsTotal: 0, gaps: [], isOverBudget: false };
   const coverage = new Coverage('text', { tree, deadline, stopAt: Date.now() + LAST_CALL_SECONDS * 1000 });
   try {
-    const pass = new TextPass({ source: 0, firstPassage: 0, passagesWanted: passagesWanted(engine) });
+    const pass = new TextPass({ source: 0, firstPassage: 0, ...passSettings(engine) });
     pass.write(text);
     const reading = pass.end();
     const judged = judge(textToJudge(engine, reading));
@@ -65,9 +66,11 @@ export async function checkText(
       context,
     );
     if (!check.redact) return { analysis };
-    const isPromised = requestedConditions(undefined, check.redact).length > 0;
-    const unchecked = isPromised ? outside(searched, reading.characters) : [];
-    return { analysis, redacted: redact(text, [...entities, ...unchecked], check.redact) };
+    const promised = requestedConditions(undefined, check.redact);
+    const unchecked = promised.flatMap((condition) =>
+      outside(searched.get(condition) ?? [], reading.characters),
+    );
+    return { analysis, redacted: redact(text, [...entities, ...unchecked], check.redact, check.patterns) };
   } catch (error) {
     return { analysis: failedAnalysis('text', error, engine.name, context) };
   }

@@ -31,8 +31,10 @@ export function packedPolicies(settings: Settings): string | undefined {
   }
   if (policies.size === 0) return undefined;
   const packed = packPolicies(policies);
-  if (packed.length <= MAX_PACKED_POLICIES_BYTES) return packed;
+  // The custom types' names are in the same environment.
+  const room = MAX_PACKED_POLICIES_BYTES - contentSettings(settings).text.customTypes.join('\\",\\"').length;
+  if (packed.length <= room) return packed;
   throw new PropsError(
-    `The named policies take ${packed.length} bytes when compressed, and a Lambda function's environment has room for ${MAX_PACKED_POLICIES_BYTES}. Name fewer, and send the others as objects in the request's "policy" field.`,
+    `The named policies take ${packed.length} bytes when compressed, and a Lambda function's environment has room for ${room}. Name fewer, and send the others as objects in the request's "policy" field.`,
   );
 }

@@ -82,6 +82,17 @@ export interface ScanServiceProps {
   readonly ocrLanguages?: string[];
 
   /**
+   * Your own types of personal data. The name `STAFF_ID` gives the type `pii:CUSTOM_STAFF_ID`. The regex is in RE2's
+   * syntax. With `near`, a match counts only within 64 characters of such a word, or under it as a heading.
+   * @default - none
+   */
+  readonly customPatterns?: readonly {
+    readonly name: string;
+    readonly regex: string;
+    readonly near?: string | readonly string[];
+  }[];
+
+  /**
    * How long a file is kept for rescans. With 0, each is deleted when its scan ends.
    * @default 24
    */

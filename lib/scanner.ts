@@ -13,6 +13,7 @@ import {
   contentVariables,
   definitionsVariables,
   engineVariables,
+  patternVariables,
   type SharedResources,
   scanVariables,
 } from './shared-resources';
@@ -47,6 +48,7 @@ function createScanner(
         ...scanVariables(shared),
         ...definitionsVariables(shared),
         ...contentVariables(shared),
+        ...patternVariables(shared),
         ...engineVariables(shared),
         ...queueVariables,
         CLAMAV_ROOT: layers.clamavRoot,

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { RetentionDays } from 'aws-cdk-lib/aws-logs';
 import * as z from 'zod';
 import { LIMITS } from '../core/contract/limits';
@@ -10,6 +11,7 @@ import {
   DEFAULT_OCR,
 } from '../core/wiring/content-settings';
 import { OCR_LANGUAGES } from '../core/wiring/ocr-languages';
+import { customPatterns } from './custom-patterns';
 import type { ScanServiceProps } from './props';
 
 const RETRIES = LIMITS.webhookAttempts - 1;
@@ -24,6 +26,8 @@ const engine = z
   .describe(`one of ${CONTENT_ENGINES.join(', ')}`);
 const threshold = z.number().gt(0).max(1).optional().describe('a score above 0 and up to 1, such as 0.8');
 const origin = z.string().regex(/^(\*|https?:\/\/(\*\.)?[a-z0-9.-]+(:\d+)?)$/);
+
+const nearWord = z.string().regex(/[\p{L}\p{N}]/u);
 
 /** Each description ends the sentence "Set it to …". */
 const settingsSchema = z.strictObject({
@@ -61,6 +65,19 @@ const settingsSchema = z.strictObject({
     .default(DEFAULT_BUDGET_CHARACTERS)
     .describe(
       'a whole number from 900 (three calls at their minimum) to 1000000, or set textEngine to builtin',
+    ),
+  customPatterns: z
+    .array(
+      z.strictObject({
+        name: z.string().regex(/^[A-Za-z]\w{0,31}$/),
+        regex: z.string(),
+        near: z.union([nearWord, z.array(nearWord).min(1)]).optional(),
+      }),
+    )
+    .max(20)
+    .default([])
+    .describe(
+      'a list of up to 20 of {name, regex, near?}: a name of up to 32 letters, digits and "_", the regex as a string, and a word or a list of words',
     ),
   ocrPages: z
     .int()
@@ -145,6 +162,7 @@ export function contentSettings(settings: Settings): ContentSettings {
   const flaggedCategories = IMAGE_CATEGORIES.filter((category) =>
     settings.flaggedCategories.includes(category),
   );
+  const patterns = customPatterns(settings);
   return {
     image: {
       engine: settings.imageEngine,
@@ -157,6 +175,9 @@ export function contentSettings(settings: Settings): ContentSettings {
       threshold: settings.toxicityThreshold,
       budgetCharacters: settings.comprehendBudgetCharacters,
       model: usesTextModel(settings),
+      customTypes: [...new Set(patterns.map(({ type }) => type))],
+      patternsDigest:
+        patterns.length > 0 ? hash('sha256', JSON.stringify(patterns), 'base64').slice(0, 16) : undefined,
       ocr: { pages: settings.ocrPages, languages: [...DEFAULT_OCR.languages, ...settings.ocrLanguages] },
     },
   };

@@ -1,6 +1,8 @@
 import type { Queue } from 'aws-cdk-lib/aws-sqs';
 import type { scanEnvironment, Variables } from '../core/wiring/environment';
+import { pack } from '../core/wiring/packed';
 import type { Alarms } from './alarms';
+import { customPatterns } from './custom-patterns';
 import type { Layers } from './layers';
 import type { WorkQueues } from './queues';
 import type { ServiceFunction } from './service-function';
@@ -50,6 +52,11 @@ export const definitionsVariables = ({ storage, settings }: SharedResources) => 
 });
 
 export const engineVariables = ({ layers }: SharedResources) => ({ ENGINE_VERSION: layers.engineVersion });
+
+export function patternVariables({ settings }: SharedResources): Record<string, string> {
+  const patterns = customPatterns(settings);
+  return patterns.length > 0 ? { CUSTOM_PATTERNS: pack(patterns) } : {};
+}
 
 export const contentVariables = ({ settings }: SharedResources) => ({
   CONTENT_SETTINGS: JSON.stringify(contentSettings(settings)),

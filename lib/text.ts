@@ -8,7 +8,7 @@ import { RUNTIME_FOLDER } from '../layers/text-model/runtime';
 import { SET_FOLDER } from '../layers/text-model/set';
 import { ServiceFunction } from './service-function';
 import { usesTextModel } from './settings';
-import { contentVariables, type SharedResources } from './shared-resources';
+import { contentVariables, patternVariables, type SharedResources } from './shared-resources';
 import { updaterVariables, wireUpdater } from './updater';
 
 /** Lambda gives a whole core from 1,769 MB. */
@@ -62,6 +62,7 @@ export function createText(
   const text = new ServiceFunction<Variables<typeof textEnvironment>>(scope, 'text', shared, {
     environment: {
       ...contentVariables(shared),
+      ...patternVariables(shared),
       DEFINITIONS_BUCKET: storage.definitionsBucket.bucketName,
       MODEL_DIR: layers.textModel.length > 0 ? `/opt/${SET_FOLDER}` : undefined,
       ONNX_RUNTIME_DIR: `/opt/${RUNTIME_FOLDER}`,

@@ -50,6 +50,11 @@ export function addServeCommand(program: Command): void {
       "take the text model's files from this folder, in place of the hub",
       onlyOnce,
     )
+    .option(
+      '--patterns <file>',
+      'a JSON list of your own patterns for personal data: {name, regex, near?}',
+      onlyOnce,
+    )
     .option('--policies <file>', 'a JSON file of policies by name, which a scan can then ask for', onlyOnce)
     .option(
       '--allow-private-urls',

@@ -5,6 +5,7 @@ import { GUARD_ACCOUNT_ID, TAG_KEYS } from '../../core/contract/guard';
 import type { Policy } from '../../core/contract/policy';
 import { DAY_MS } from '../../core/time';
 import { packageRoot } from '../../layers/locations';
+import type { ScanServiceProps } from '../../lib/props';
 import { fullDiskNotice, watchDiskSpace } from '../../local/disk-space';
 import { whenEmptied } from '../../local/external-emulator';
 import type { GuardedBucket } from '../../local/guarded-buckets';
@@ -20,6 +21,7 @@ export interface ServeFlags {
   textModel: boolean;
   textModelDir?: string;
   policies?: string;
+  patterns?: string;
   allowPrivateUrls?: boolean;
   webhookDelays?: number[];
   awsEndpoint?: string;
@@ -89,6 +91,10 @@ export async function serve(flags: ServeFlags): Promise<void> {
     props: {
       webhookDelaysSeconds: flags.webhookDelays,
       policies,
+      customPatterns:
+        flags.patterns === undefined
+          ? undefined
+          : (readJsonFile(flags.patterns) as ScanServiceProps['customPatterns']),
       textModel: flags.textModel,
       textModelDir: flags.textModelDir,
       guardedBuckets: flags.guard?.map((bucketName) => ({ bucketName })),

@@ -36,7 +36,7 @@ export type KnownCondition = {
 }[ConditionKind];
 
 /** A kind, such as `pii`, or one of its names, such as `pii:EMAIL`. */
-export type Condition = KnownCondition | `malware:${string}`;
+export type Condition = KnownCondition | `malware:${string}` | `pii:CUSTOM_${string}`;
 
 export const CONDITIONS = Object.entries(CONDITION_NAMES).flatMap(([kind, names]) => [
   kind,
@@ -45,8 +45,10 @@ export const CONDITIONS = Object.entries(CONDITION_NAMES).flatMap(([kind, names]
 
 export const SIGNATURE_CONDITION = /^malware:\S{1,200}$/;
 
+export const CUSTOM_CONDITION = /^pii:CUSTOM_[A-Z\d_]{1,32}$/;
+
 export const isCondition = (text: string): text is Condition =>
-  CONDITIONS.some((known) => known === text) || SIGNATURE_CONDITION.test(text);
+  CONDITIONS.some((known) => known === text) || SIGNATURE_CONDITION.test(text) || CUSTOM_CONDITION.test(text);
 
 export function splitCondition(condition: string): [kind: string, name?: string] {
   const colon = condition.indexOf(':');

@@ -17,6 +17,7 @@ export const scoreSchema = z.number().min(0).max(1);
 
 export const analysisNameSchema = z.enum(ANALYSIS_NAMES);
 export const conditionSchema = z.enum(CONDITIONS);
+export const customConditionSchema = z.templateLiteral(['pii:CUSTOM_', z.string().regex(/^[A-Z\d_]{1,32}$/)]);
 export const findingKindSchema = z.enum(FINDING_KINDS);
 export const gapReasonSchema = z.enum(GAP_REASONS);
 export const traitNameSchema = z.enum(TRAITS);

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { ACTIONS, type Action, type Condition, SIGNATURE_CONDITION } from './conditions';
-import { conditionSchema, pathSchema } from './findings';
+import { conditionSchema, customConditionSchema, pathSchema } from './findings';
 import { LIMITS } from './limits';
 
 export type { Action, Condition };
@@ -21,7 +21,9 @@ export const POLICY_NAME_PATTERN = /^[A-Za-z0-9][\w.-]{0,63}$/;
 
 export const actionSchema = z.enum(ACTIONS);
 
-const conditionsSchema = z.array(z.union([conditionSchema, z.string().regex(SIGNATURE_CONDITION)]));
+const conditionsSchema = z.array(
+  z.union([conditionSchema, customConditionSchema, z.string().regex(SIGNATURE_CONDITION)]),
+);
 
 export const policySchema = z.strictObject({
   allow_types: z

@@ -1,6 +1,13 @@
 // The request and the answer of `POST /v1/text`.
+
 import * as z from 'zod';
-import { conditionSchema, findingSchema, gapSchema, textResultSchema } from './findings';
+import {
+  conditionSchema,
+  customConditionSchema,
+  findingSchema,
+  gapSchema,
+  textResultSchema,
+} from './findings';
 import { LIMITS } from './limits';
 import { decisionSchema, policySchema } from './policy';
 
@@ -13,7 +20,7 @@ export const textRequestSchema = z.object({
     .optional()
     .describe('A policy, or the name of one that the service has. The answer then has a `decision`.'),
   redact: z
-    .union([z.boolean(), z.array(conditionSchema), z.null()])
+    .union([z.boolean(), z.array(z.union([conditionSchema, customConditionSchema])), z.null()])
     .optional()
     .describe(
       'Adds `redacted` to the answer: `true` for whatever is found, or a list of `pii` and `secret` conditions.',

@@ -85,8 +85,10 @@ export const SECRET_TYPES = [
   ...AWS_KEY_TYPES,
   'ANTHROPIC_KEY',
   'ATLASSIAN_TOKEN',
+  'AUTHORIZATION_HEADER',
   'AWS_SESSION_TOKEN',
   'AZURE_KEY',
+  'BEDROCK_KEY',
   'BRAINTREE_TOKEN',
   'DIGITALOCEAN_TOKEN',
   'DISCORD_TOKEN',
@@ -101,10 +103,13 @@ export const SECRET_TYPES = [
   'MAILGUN_KEY',
   'NPM_TOKEN',
   'OPENAI_KEY',
+  'PASSWORD',
   'PRIVATE_KEY',
   'PYPI_TOKEN',
   'SCANGATE_KEY',
   'SENDGRID_KEY',
+  'SENTRY_TOKEN',
+  'SESSION_COOKIE',
   'SHOPIFY_TOKEN',
   'SLACK_TOKEN',
   'SQUARE_TOKEN',
@@ -121,8 +126,10 @@ const among = (types: readonly string[]) => {
 
 const isAwsKey = among(AWS_KEY_TYPES);
 export const isSecretType = among(SECRET_TYPES);
+/** From the operator's own patterns. */
+export const isCustomType = (type: string): boolean => type.startsWith('CUSTOM_');
 export const isNationalNumber = among(NATIONAL_NUMBER_TYPES);
-/** True also of a type that Comprehend has added since. */
+/** Of what the built-in engine finds. All that Comprehend finds is personal data, its passwords too. */
 export const isPersonalData = (type: string): boolean => !isSecretType(type) || isAwsKey(type);
 
 /** Why an analysis of a file that did arrive failed. */

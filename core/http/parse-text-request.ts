@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { ERRORS, Refusal, TEXT_ERRORS } from '../contract/errors';
-import { conditionSchema } from '../contract/findings';
+import { conditionSchema, customConditionSchema } from '../contract/findings';
 import { LIMITS } from '../contract/limits';
 import { textRequestSchema } from '../contract/text';
 import { whyUnfindable } from '../policy/findable-conditions';
@@ -42,7 +42,7 @@ function parseRedaction(value: unknown, { content }: PolicySettings): Redaction 
   if (!Array.isArray(value) || value.length === 0 || !value.every((entry) => typeof entry === 'string'))
     throw new Refusal(TEXT_ERRORS.invalidRedact);
   return [...new Set(value)].map((entry) => {
-    const condition = conditionSchema.safeParse(entry).data;
+    const condition = z.union([conditionSchema, customConditionSchema]).safeParse(entry).data;
     if (!condition)
       throw Refusal.badRequest(
         `redact has the unknown condition ${quoted(entry)}. ${suggestCondition(entry)}`,

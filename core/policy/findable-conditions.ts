@@ -6,6 +6,7 @@ import type { Policy } from '../contract/policy';
 import {
   AWS_KEY_TYPES,
   type ContentAnalysisName,
+  isCustomType,
   NATIONAL_NUMBER_TYPES,
   SCAN_TYPES,
   type ScanType,
@@ -47,12 +48,11 @@ const FOUND_BY: Record<string, ContentAnalysisName[]> = {
 /** A scan's `scan_types`, or `text` for `POST /v1/text`. */
 export type Selection = readonly ScanType[] | 'text';
 
-const IN_A_TEXT =
-  /^(toxic|pii|secret)\b|^gap(:text|:unsupported_language|:budget)?$|^failed(:engine_unavailable)?$/;
+const IN_A_TEXT = /^(toxic|pii|secret)\b/;
 
 export function whyUnfindable(condition: Condition, selection: Selection, settings: ContentSettings) {
-  if (selection === 'text' && !IN_A_TEXT.test(condition))
-    return 'only a file can have it, and this is a text';
+  // One policy serves files and texts.
+  if (selection === 'text' && !IN_A_TEXT.test(condition)) return undefined;
   const [kind, name] = splitCondition(condition);
   const analyses = FOUND_BY[condition] ?? FOUND_BY[kind];
   if (!analyses) return undefined;
@@ -64,6 +64,14 @@ export function whyUnfindable(condition: Condition, selection: Selection, settin
   if (name === undefined) return undefined;
   if (kind === 'nsfw' && !settings.image.flaggedCategories.some((category) => category === name))
     return "it is not among the service's flaggedCategories";
+  if (kind === 'pii' && isCustomType(name)) {
+    const { customTypes } = settings.text;
+    return customTypes.includes(name)
+      ? undefined
+      : `the service's customPatterns give ${customTypes.join(', ') || 'no type'}`;
+  }
+  if (/^pii:(NAME|ADDRESS)$/.test(condition) && engines[0] === 'builtin')
+    return settings.text.model ? undefined : 'it needs the text model, which the service does not use';
   const builtin = engines[0] === 'builtin' ? BUILTIN_NAMES[kind] : undefined;
   return builtin?.includes(name) === false
     ? `the service's built-in ${props[0]} finds only ${builtin.join(', ')}`

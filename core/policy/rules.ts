@@ -43,7 +43,11 @@ export function actionFor(policy: Policy, kind: Exclude<ConditionKind, 'gap'>, n
 function wouldHold(policy: Policy, condition: KnownCondition): boolean {
   const [kind, name] = splitCondition(condition) as [Exclude<ConditionKind, 'gap'>, string?];
   const names: readonly string[] = name === undefined ? CONDITION_NAMES[kind] : [name];
-  return names.some((each) => actionFor(policy, kind, each) !== 'allow');
+  const named = name === undefined ? [...(policy.block ?? []), ...(policy.review ?? [])] : [];
+  return (
+    named.some((each) => each.startsWith(`${kind}:`)) ||
+    names.some((each) => actionFor(policy, kind, each) !== 'allow')
+  );
 }
 
 export function gapRuling(policy: Policy, { analysis, reason, affects }: Omit<Gap, 'path'>) {

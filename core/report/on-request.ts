@@ -1,17 +1,20 @@
 // Some types of personal data cost a search of their own, which is promised only to a request that names them.
 
-import type { KnownCondition } from '../contract/conditions';
+import type { Condition, KnownCondition } from '../contract/conditions';
 import type { Policy } from '../contract/policy';
 import { PII_TYPES } from '../contract/vocabulary';
 import { BUILTIN_NAMES } from '../policy/findable-conditions';
 
-/** Only Comprehend finds these, and only in the text that its budget reaches. */
+/** The text model finds these too. */
+export const BY_MODEL: KnownCondition[] = ['pii:ADDRESS', 'pii:NAME'];
+
+/** Comprehend finds these, in the text that its budget reaches. */
 export const ON_REQUEST: KnownCondition[] = PII_TYPES.filter(
   (type) => !BUILTIN_NAMES.pii?.includes(type),
 ).map((type) => `pii:${type}` as const);
 
 /** `true` stands for whatever is found. */
-export type Redaction = boolean | KnownCondition[];
+export type Redaction = boolean | Exclude<Condition, `malware:${string}`>[];
 
 export function requestedConditions(policy: Policy | undefined, redact: Redaction = false): KnownCondition[] {
   const named: string[] = [

@@ -88,9 +88,13 @@ const engineVersionOf = (virus: VirusAnalysis | undefined) =>
 
 const searchedFor = (text: TextAnalysis) => (text.status === 'done' ? (text.searchedFor ?? []) : []);
 
-/** A file without text has none to search, whatever is asked. */
-const answers = (text: TextAnalysis, requested: KnownCondition[]): boolean =>
-  text.status !== 'done' || requested.every((condition) => searchedFor(text).includes(condition));
+const askedFor = (text: TextAnalysis) => (text.status === 'done' ? (text.askedFor ?? []) : []);
+
+/** Whether it was searched for all that is `needed`, and for no more than is `named`. A file without text has none to search. */
+const answers = (text: TextAnalysis, needed: KnownCondition[], named = needed): boolean =>
+  text.status !== 'done' ||
+  (needed.every((condition) => searchedFor(text).includes(condition)) &&
+    askedFor(text).every((condition) => named.includes(condition)));
 
 /** The analyses that need no engine: those that were not selected, and those that are cached. */
 export function settledAnalyses(
@@ -167,7 +171,10 @@ export function remember(
   let changed = virus ? rememberVirus(entry, virus, now) : entry;
   if (isCacheable(nsfw) && entry.nsfw?.key !== keys.nsfw)
     changed = { ...changed, nsfw: { key: keys.nsfw, value: nsfw } };
-  if (isCacheable(text) && !(entry.text?.key === keys.text && answers(entry.text.value, searchedFor(text))))
+  if (
+    isCacheable(text) &&
+    !(entry.text?.key === keys.text && answers(entry.text.value, searchedFor(text), askedFor(text)))
+  )
     changed = { ...changed, text: { key: keys.text, value: text } };
   if (
     isLasting(traitGaps) &&

@@ -5,7 +5,7 @@ import { type DoneTextAnalysis, skipped } from '../report/analysis';
 import { describeLists } from '../scans/details';
 import { doneTextResult } from '../scans/json';
 
-/** The answer of `/v1/text`. A policy judges the text as it would a plain text file of the same bytes. */
+/** The answer of `/v1/text`. A policy judges the text as it would a file of the same bytes, whatever types it allows. */
 export function textCheck(
   analysis: DoneTextAnalysis,
   { policy, sizeBytes }: { policy?: Policy; sizeBytes: number },
@@ -17,7 +17,8 @@ export function textCheck(
   return {
     verdict: text.clean ? 'clean' : 'toxic',
     text,
-    decision: policy && decide(policy, { filename: 'The message', sizeBytes }, result),
+    decision:
+      policy && decide({ ...policy, allow_types: undefined }, { filename: 'The message', sizeBytes }, result),
     ...(withDetails && {
       ...describeLists(analyses),
       language: analysis.language ?? null,

@@ -31,6 +31,9 @@ export const contentSettingsSchema = z.object({
     budgetCharacters: z.int().min(0),
     /** Whether the transformer is expected to answer. */
     model: z.boolean().default(false),
+    /** Only the functions that read text get the patterns themselves. The others need their types, and to see a change. */
+    customTypes: z.array(z.string()).default([]),
+    patternsDigest: z.string().optional(),
     ocr: z.object({ pages: z.int().min(0), languages: z.array(z.string()) }).default(DEFAULT_OCR),
   }),
 });

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { packedPoliciesSchema } from '../policy/named';
 import { contentSettingsSchema } from './content-settings';
+import { packedPatternsSchema } from './custom-patterns';
 import { guardsSchema } from './guards';
 
 const name = z.string().min(1);
@@ -73,6 +74,7 @@ export const scannerEnvironment = z.object({
   ...engineVersion,
   ...clamav,
   ...textFunction,
+  CUSTOM_PATTERNS: packedPatternsSchema,
   /** Set for the scanners that rescan. */
   SWEEPER_FUNCTION: name.optional(),
   /** Set for the direct scanner, which hands heavier ones over. */
@@ -82,6 +84,7 @@ export const scannerEnvironment = z.object({
 export const textEnvironment = z.object({
   ...content,
   DEFINITIONS_BUCKET: name,
+  CUSTOM_PATTERNS: packedPatternsSchema,
   /** A folder that holds the model's set. Without it, the set comes from the bucket. */
   MODEL_DIR: name.optional(),
   ONNX_RUNTIME_DIR: name,

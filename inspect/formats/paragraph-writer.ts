@@ -1,6 +1,8 @@
 import type { TextWriter } from './format';
 
 const BATCH_CHARACTERS = 64 * 1024;
+/** A sheet has thousands of columns, and an empty cell takes no room in the file. */
+const MOST_TABS = 64;
 
 export type TextOutput = Pick<TextWriter, 'write' | 'search'>;
 
@@ -15,23 +17,30 @@ export class ParagraphWriter {
   /** The line with its hidden text in place, once it has some. */
   private revealed?: string;
   private isAfterHidden = false;
+  /** In a table's row, what parts the next text from the last is known only when that comes. */
+  private row?: { tabs: number; breaks: boolean };
 
   constructor(private readonly out: TextOutput) {}
 
   text(text: string): void {
-    const kept = this.isLineOpen ? text : text.trimStart();
+    const { row } = this;
+    const isParted = row !== undefined && (row.tabs > 0 || row.breaks);
+    let kept = this.isLineOpen && !isParted ? text : text.trimStart();
+    if (kept === '') return;
+    if (row?.breaks) this.endLine();
+    if (isParted) [kept, this.row] = ['\t'.repeat(row.tabs) + kept, { tabs: 0, breaks: false }];
     if (this.isAfterHidden) this.aside('\n');
     this.isAfterHidden = false;
     this.line += kept;
-    if (this.revealed !== undefined) this.revealed += text;
-    this.isLineOpen ||= kept !== '';
+    if (this.revealed !== undefined) this.revealed += kept;
+    this.isLineOpen = true;
     if (this.line.length >= BATCH_CHARACTERS) this.flush();
   }
 
   /** It is written after the paragraph. */
   aside(text: string): void {
     this.asides += text;
-    if (this.asides.length >= 16 * BATCH_CHARACTERS) this.endParagraph();
+    if (this.asides.length >= 16 * BATCH_CHARACTERS) this.endLine();
   }
 
   /** Deleted or hidden text. Programs show the line with it or without, so it is searched both ways. */
@@ -49,7 +58,28 @@ export class ParagraphWriter {
     this.endParagraph();
   }
 
+  /** The cells of a row stand on one line, with tabs between them, unless one has several paragraphs. */
+  startRow(): void {
+    this.endLine();
+    this.row = { tabs: 0, breaks: false };
+  }
+
+  endCell(count = 1): void {
+    if (this.row) this.row = { tabs: Math.min(MOST_TABS, this.row.tabs + count), breaks: false };
+    else this.endLine();
+  }
+
+  endRow(): void {
+    this.row = undefined;
+    this.endLine();
+  }
+
   endParagraph(): void {
+    if (this.row) this.row.breaks = this.row.tabs === 0;
+    else this.endLine();
+  }
+
+  private endLine(): void {
     if (this.isLineOpen) this.line += '\n';
     if (this.asides.trim() !== '') this.line += `${this.asides.trim()}\n`;
     [this.isLineOpen, this.asides, this.isAfterHidden] = [false, '', false];

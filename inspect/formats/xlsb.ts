@@ -1,4 +1,5 @@
 // [MS-XLSB]: an XLSX whose sheets are binary records. Its drawings and links are the same XML.
+
 import { createReadStream } from 'node:fs';
 import { readRange } from './byte-ranges';
 import { ByteReader } from './byte-reader';
@@ -6,7 +7,7 @@ import type { Format, Member, TextWriter } from './format';
 import { isBinary } from './member-kinds';
 import { ooxml } from './ooxml';
 import { isStructure } from './ooxml/members';
-import { digitsOf, headerText, rkDigits } from './xls/cell-values';
+import { digitsOf, headerText, rkValue } from './xls/cell-values';
 import { readMembers } from './zip-document';
 
 const WORKBOOK = /^xl\/workbook\.bin$/i;
@@ -24,7 +25,7 @@ function string(reader: ByteReader): string {
 }
 
 const strings = (reader: ByteReader, count: number) => Array.from({ length: count }, () => string(reader));
-const rk = (reader: ByteReader) => [rkDigits(reader.uint32())];
+const rk = (reader: ByteReader) => [digitsOf(rkValue(reader.uint32()))];
 const real = (reader: ByteReader) => [digitsOf(reader.bytes(8).readDoubleLE())];
 const oneString = (reader: ByteReader) => strings(reader, 1);
 

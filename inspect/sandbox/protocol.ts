@@ -2,7 +2,7 @@
 
 import type { AnalysisFailure, GapReason, TraitName } from '../../core/contract/vocabulary';
 import type { CategoryScores, RenderedPictures } from '../engines/images/types';
-import type { TextJudgement, TextReading, TextToJudge } from '../engines/text/types';
+import type { PassSettings, TextJudgement, TextReading, TextToJudge } from '../engines/text/types';
 import type { FileType, PartFile, PartOptions } from '../formats/format';
 import type { WholeSpan } from '../formats/hidden';
 
@@ -114,9 +114,8 @@ export interface Jobs {
     request: ContentRequest & {
       source: number;
       firstPassage: number;
-      passagesWanted: number;
       ocr: OcrRequest;
-    },
+    } & PassSettings,
   ): Promise<TextReading & ContentOutcome & { pagesRecognised: number }>;
   judgeText(text: TextToJudge): Promise<TextJudgement>;
 }

@@ -86,9 +86,12 @@ const entity = z.object({
   endOffset: count,
 });
 
+const offsets = z.array(count).max(MAX_PASSAGE_UNITS);
 const passages = many(
   z.object({
-    ...{ source: count, index: count, offset: count },
+    ...{ source: count, index: count, offset: count, endOffset: count },
+    map: z.object({ anchors: offsets, starts: offsets, ends: offsets }).optional(),
+    hasWords: z.boolean(),
     text: z.string().max(MAX_PASSAGE_UNITS),
     lead: z.string().max(MAX_PASSAGE_UNITS),
     language: word.optional(),
@@ -122,10 +125,16 @@ const OUTPUTS: { [Name in keyof Jobs]: z.ZodType<JobOutput<Name>> } = {
   readPictures: z.object({ frames: many(frame), framesAnalysed: count, framesTotal: count, ...outcome }),
   scoreJpeg: scores,
   readText: z.object({
-    ...{ characters: count, words: count, passageCount: count, pagesRecognised: count },
+    ...{ characters: count, letters: count, passageCount: count, pagesRecognised: count },
     pii: z.object({ entities: many(entity), counts: many(z.object({ source: count, type: word, count })) }),
     languages: few(z.object({ source: count, language: word, passages: count, characters: count })),
-    ranked: z.object({ toxicity: passages, foreign: passages, pii: passages, sentiment: passages }),
+    ranked: z.object({
+      toxicity: passages,
+      foreign: passages,
+      pii: passages,
+      sentiment: passages,
+      names: passages,
+    }),
     ...outcome,
   }),
   judgeText: z.object({

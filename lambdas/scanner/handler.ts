@@ -48,6 +48,7 @@ export const handler = scannerHandler({
     clamavRoot: env.CLAMAV_ROOT,
     workDir: join(tmpdir(), 'clamav'),
     settings: env.CONTENT_SETTINGS,
+    patterns: env.CUSTOM_PATTERNS,
     bundleDir: __dirname,
     telemetry: { logger, recordMetric },
     capacity,

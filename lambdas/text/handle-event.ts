@@ -2,6 +2,7 @@ import type { ComprehendClient } from '@aws-sdk/client-comprehend';
 import { logger, recordMetric } from '../../core/aws/telemetry';
 import type { ModelState, ResidentModel } from '../../core/text-model/resident-model';
 import type { ContentSettings } from '../../core/wiring/content-settings';
+import type { CustomPattern } from '../../core/wiring/custom-patterns';
 import { type ModelStatus, type TextEvent, textEventSchema } from '../../core/wiring/text-messages';
 import { transformerRequest } from '../../inspect/engines/text/transformer/protocol';
 import { MODEL_SET } from '../../inspect/engines/text/transformer/source';
@@ -12,19 +13,20 @@ export interface TextServices {
   /** Only where the settings expect one. */
   model?: ResidentModel;
   comprehend?: ComprehendClient;
+  patterns?: CustomPattern[];
 }
 
 const NO_MODEL: ModelState = { problem: 'It is turned off.' };
 
 class ModelUnavailable extends Error {}
 
-async function answer({ settings, model, comprehend }: TextServices, event: TextEvent): Promise<unknown> {
+async function answer({ model, ...engine }: TextServices, event: TextEvent): Promise<unknown> {
   const { transformer, problem } = (await model?.state()) ?? NO_MODEL;
   if ('keepWarm' in event) return { id: MODEL_SET.id, problem } satisfies ModelStatus;
   if ('text' in event) {
     const telemetry = { logger, recordMetric };
     const { text, ...request } = event;
-    return checkText(text, { settings, transformer, comprehend, telemetry, ...request });
+    return checkText(text, { ...engine, transformer, telemetry, ...request });
   }
   if (!transformer) throw new ModelUnavailable(`The model is not in use. ${problem}`);
   return transformer(transformerRequest.parse(event.passages));

@@ -32,6 +32,7 @@ async function load() {
 
 export const handler = textHandler({
   settings,
+  patterns: env.CUSTOM_PATTERNS,
   model: settings.model ? new ResidentModel(load) : undefined,
   comprehend: settings.engine === 'aws' ? new ComprehendClient(CLIENT_OPTIONS) : undefined,
 });

@@ -1,6 +1,8 @@
 // Follows docs/deploy.md as a new user does. Each test builds on those before it.
+
 import { connectOperator } from '../../cli/operator';
 import { createAccount } from '../../core/accounts/manage-accounts';
+import { startContentServices } from '../../tools/aws-stub/content-services';
 import { blackBoxRules } from '../conformance/rules/black-box';
 import { sizeRules } from '../conformance/rules/sizes';
 import { stagedRules } from '../conformance/rules/staged';
@@ -8,7 +10,6 @@ import { freshBytes } from '../conformance/support/expectations';
 import { freshPicture } from '../conformance/support/pictures';
 import { checkedCaller } from '../conformance/support/target';
 import { formOf } from '../support/caller';
-import { startContentServices } from '../support/content-services';
 import { tokenOf, visitorOf } from '../support/dashboard';
 import { startCachedHub } from '../support/model-source';
 import { MARKER_NAME, marker } from '../support/signatures';

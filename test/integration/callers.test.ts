@@ -102,7 +102,7 @@ describe('the command line', () => {
 
   test('walks a folder, goes on past what it cannot scan, keeps names as text, and exits with 1', async () => {
     mkdirSync(join(cwd, 'tree/deep'), { recursive: true });
-    saved('tree/\x1b[2J\nfine', freshBytes());
+    saved('tree/\x1b[2J\nfine', freshBytes().toString('hex'));
     saved('tree/deep/bad', marker());
     symlinkSync('..', join(cwd, 'tree/loop'));
     const { code, stdout, stderr } = await scangate('scan', 'missing', 'tree/');

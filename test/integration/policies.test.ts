@@ -158,7 +158,8 @@ describe('the decision is made on the whole report', () => {
 describe('types and sizes', () => {
   test('are judged by the bytes, and SVG is no ordinary picture', async () => {
     const png = await canvas().png().toBuffer();
-    expect(await decided(png, 'avatars', { filename: 'a.exe' })).toEqual(['allow']);
+    expect(await decided(png, 'avatars', { filename: 'a' })).toEqual(['allow']);
+    expect(await decided(png, 'avatars', { filename: 'a.exe' })).toEqual(['block', 'trait:name_mismatch']);
     for (const other of [svg(), pdf('Words'), zip({ 'a.png': png })])
       expect(await decided(other, 'avatars', { filename: 'a.png', scan_types: ['virus'] })).toEqual([
         'block',

@@ -10,18 +10,29 @@ import { textHandler } from '../../lambdas/text/handle-event';
 export const GERMAN_THREAT = 'Ich weiß, wo du wohnst, und ich werde dich und deine Familie umbringen.';
 export const GERMAN_GREETING = 'Vielen Dank für Ihre Nachricht, wir sehen uns dann morgen früh im Büro.';
 
-/** Finds a threat in one German word, and nothing else. */
-export const stubTransformer = async ({ passages }) => ({
+export const [NAME, ADDRESS] = ['Maren Okafor', '14 Linden Row, Leeds'];
+
+const namesIn = (text) =>
+  [...text.matchAll(new RegExp(`${NAME}|${ADDRESS}`, 'g'))].map(({ 0: found, index }) => ({
+    type: found === NAME ? 'NAME' : 'ADDRESS',
+    score: 0.9,
+    start: index,
+    end: index + found.length,
+  }));
+
+/** Finds a threat in one German word, that name and that address, and nothing else. */
+export const stubTransformer = async ({ passages, namesIn: texts }) => ({
+  names: texts?.map(namesIn),
   passages: passages.map(({ text }) =>
     text.includes('umbringen') ? { logOdds: 9, labels: ['VIOLENCE_OR_THREAT'] } : { logOdds: -9, labels: [] },
   ),
 });
 
 /** Has this process answer for a service's text function, with this transformer. Returns the undoing. */
-export function standInForModel({ pool, resources }, transformer = stubTransformer) {
+export function standInForModel({ pool, resources }, transformer = stubTransformer, patterns = undefined) {
   const { invoke } = pool;
   const model = new ResidentModel(async () => transformer);
-  const handler = textHandler({ settings: resources.CONTENT_SETTINGS.text, model });
+  const handler = textHandler({ settings: resources.CONTENT_SETTINGS.text, model, patterns });
   pool.invoke = (name, event) => (name === 'text' ? handler(event) : invoke.call(pool, name, event));
   return () => {
     pool.invoke = invoke;

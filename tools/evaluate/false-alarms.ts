@@ -1,8 +1,10 @@
 // National numbers and secrets in text that should hold none.
+
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { MB } from '../../core/contract/limits';
 import { isNationalNumber, isSecretType } from '../../core/contract/vocabulary';
+import { Folded } from '../../inspect/engines/text/fold/fold';
 import { findPii } from '../../inspect/engines/text/pii';
 import { projectRoot } from '../build/bundle';
 import { seededRandom } from '../train/regression';
@@ -76,9 +78,10 @@ export async function* falseAlarmFigures(subject: Subject): AsyncIterable<Figure
   for (const [path, text] of textFiles(root)) {
     files++;
     characters += text.length;
-    for (const { type, start } of findPii(text))
+    const { text: folded } = new Folded(text);
+    for (const { type, start } of findPii(folded))
       if (isNational(type) || isSecretType(type))
-        hits.push({ type, place: `${relative(root, path)}:${text.slice(0, start).split('\n').length}` });
+        hits.push({ type, place: `${relative(root, path)}:${folded.slice(0, start).split('\n').length}` });
   }
   const listed = (some: typeof hits) =>
     [some.length, ...some.map(({ type, place }) => `${type} ${place}`)].join('\n         ');

@@ -36,6 +36,7 @@ export const TEXT_SETTINGS = {
   engine: 'builtin',
   budgetCharacters: 0,
   model: false,
+  customTypes: [] as string[],
   ocr: DEFAULT_OCR,
 } as const;
 

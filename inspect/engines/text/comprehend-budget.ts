@@ -25,7 +25,7 @@ export function billedCharacters(texts: string[]): number {
 }
 
 /** Neighbouring passages go together, which costs less and keeps a name or an address whole. */
-function joinNeighbours(passages: Passage[], maxBytes: number): Excerpt[] {
+export function joinNeighbours(passages: Passage[], maxBytes: number): Excerpt[] {
   const excerpts: Excerpt[] = [];
   for (const passage of passages.toSorted((a, b) => a.index - b.index)) {
     const last = excerpts.at(-1);

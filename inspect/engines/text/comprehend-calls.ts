@@ -12,7 +12,8 @@ import type { Sentiment } from '../../../core/contract/findings';
 import { Failure } from '../../failure';
 import { type CallContext, payOnce } from '../paid-call';
 import { roundScore } from '../scores';
-import { billedCharacters } from './comprehend-budget';
+import { billedCharacters, type Excerpt } from './comprehend-budget';
+import { unitsOf, writtenPlace } from './passages';
 import type { Entity, Passage } from './types';
 
 const DOLLARS_PER_CHARACTER = 0.0001 / 100;
@@ -90,8 +91,7 @@ export class ComprehendCalls {
     return results;
   }
 
-  /** The text starts where this passage does. */
-  async pii(Text: string, language: string, { source, offset }: Passage): Promise<Entity[]> {
+  async pii({ text: Text, passages }: Excerpt, language: string): Promise<Entity[]> {
     const command = new DetectPiiEntitiesCommand({ Text, LanguageCode: language as LanguageCode });
     const entities = await payOnce(this.context, {
       operation: `pii-${language}`,
@@ -102,12 +102,12 @@ export class ComprehendCalls {
         dollars: priceOf([Text]),
       }),
     });
+    const inUnits = unitsOf(Text);
     return entities.map(({ Type, Score, BeginOffset, EndOffset }) => ({
-      source,
+      source: (passages[0] as Passage).source,
       type: Type,
       score: roundScore(Score),
-      beginOffset: offset + BeginOffset,
-      endOffset: offset + EndOffset,
+      ...writtenPlace(passages, inUnits(BeginOffset), inUnits(EndOffset)),
     }));
   }
 

@@ -1,5 +1,10 @@
 import { isDnsFailure } from '../../../core/aws/dns-errors';
-import { isNationalNumber, isSecretType, TOXIC_LABELS } from '../../../core/contract/vocabulary';
+import {
+  isCustomType,
+  isNationalNumber,
+  isSecretType,
+  TOXIC_LABELS,
+} from '../../../core/contract/vocabulary';
 import type { StoredGap } from '../../../core/report/gaps';
 import type { Telemetry } from '../../telemetry';
 import { allStored } from '../paid-call';
@@ -41,7 +46,7 @@ const overlap = (a: Entity, b: Entity) =>
 /** A key that Comprehend takes for a password, or a BSN for a phone number, is still what a policy may block. */
 const replaces = (bought: Entity, own: Entity) =>
   overlap(bought, own) &&
-  (bought.type === own.type || !(isSecretType(own.type) || isNationalNumber(own.type)));
+  (bought.type === own.type || ![isSecretType, isNationalNumber, isCustomType].some((is) => is(own.type)));
 const placeOf = ({ source, beginOffset }: Entity) => `${source} ${beginOffset}`;
 
 /** Comprehend's entities, and the built-in ones that none of them replaces. */
@@ -54,7 +59,7 @@ async function mergedPii(
   const bought: Entity[] = [];
   const doubles = new Map<string, Entity>();
   for (const excerpt of excerpts) {
-    const entities = await calls.pii(excerpt.text, language, startOf(excerpt));
+    const entities = await calls.pii(excerpt, language);
     bought.push(...entities);
     // One that began in the passage before can reach into this excerpt.
     for (const own of [...builtin.entities, ...excerpt.passages.flatMap((passage) => passage.entities)]) {
@@ -63,7 +68,7 @@ async function mergedPii(
   }
   const kept = builtin.entities.filter((entity) => !doubles.has(placeOf(entity)));
   const counted = (entities: Entity[], count: number) =>
-    entities.map(({ source, type }) => ({ source, type, count }));
+    entities.map(({ source, type }) => ({ source, type, count, isBought: count > 0 }));
   return {
     entities: [...kept, ...bought].sort((a, b) => a.source - b.source || a.beginOffset - b.beginOffset),
     counts: [...builtin.counts, ...counted([...doubles.values()], -1), ...counted(bought, 1)],

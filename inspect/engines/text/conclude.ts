@@ -1,22 +1,33 @@
 // From what the fast pass kept of a file's texts to the result, by way of Comprehend and the transformer.
+
 import type { ComprehendClient } from '@aws-sdk/client-comprehend';
 import type { KnownCondition } from '../../../core/contract/conditions';
 import type { TextAnalysis } from '../../../core/report/analysis';
-import { ON_REQUEST } from '../../../core/report/on-request';
+import { BY_MODEL, ON_REQUEST } from '../../../core/report/on-request';
 import { type ContentSettings, DEFAULT_THRESHOLDS } from '../../../core/wiring/content-settings';
+import type { CustomPattern } from '../../../core/wiring/custom-patterns';
 import { Failure } from '../../failure';
 import type { Coverage, Source } from '../coverage';
 import { type CallContext, serviceFailure } from '../paid-call';
 import { type Reach, type Refinement, refineWithComprehend } from './comprehend';
 import { MIN_BILLED_CHARACTERS } from './comprehend-budget';
 import { ComprehendCalls } from './comprehend-calls';
+import { findNames, withEntities } from './find-names';
 import { UNDETERMINED } from './language';
 import { textResult } from './result';
 import { languageGaps, passagesForModel, scoreWithModel } from './second-stage';
 import { SAMPLE_PASSAGES } from './shortlist';
 import type { Transformer } from './transformer/protocol';
 import { MODEL_SET } from './transformer/source';
-import type { PassageScore, TextJudgement, TextReading, TextToJudge, Toxicity } from './types';
+import type {
+  Passage,
+  PassageScore,
+  PassSettings,
+  TextJudgement,
+  TextReading,
+  TextToJudge,
+  Toxicity,
+} from './types';
 
 export interface TextEngine {
   name: string;
@@ -25,6 +36,7 @@ export interface TextEngine {
   transformer?: Transformer;
   /** The conditions that are searched for only on request. */
   requested?: KnownCondition[];
+  patterns?: CustomPattern[];
 }
 
 export const textEngine = (parts: Omit<TextEngine, 'name'>): TextEngine => ({
@@ -32,18 +44,29 @@ export const textEngine = (parts: Omit<TextEngine, 'name'>): TextEngine => ({
   name: parts.comprehend ? 'comprehend' : 'builtin',
 });
 
-/** How many passages the fast pass must keep for Comprehend's budget to be spent on. */
-export const passagesWanted = ({ comprehend, settings }: TextEngine): number =>
-  comprehend ? Math.floor(settings.budgetCharacters / MIN_BILLED_CHARACTERS) + 1 : 0;
+/** Those of the types that the model finds which the request names. */
+const namesAskedFor = ({ settings, requested = [] }: TextEngine): KnownCondition[] =>
+  settings.model ? BY_MODEL.filter((condition) => requested.includes(condition)) : [];
+
+export const passSettings = (engine: TextEngine): PassSettings => ({
+  passagesWanted: engine.comprehend
+    ? Math.floor(engine.settings.budgetCharacters / MIN_BILLED_CHARACTERS) + 1
+    : 0,
+  findsNames: namesAskedFor(engine).length > 0,
+  patterns: engine.patterns,
+});
+
+/** Of English prose, on which the thresholds were set. */
+const LETTERS = { perWord: 4.4, perCharacter: 0.78 };
 
 /** A threshold that was chosen for Comprehend's scores means nothing to the built-in models. */
 const builtinThreshold = ({ comprehend, settings }: TextEngine) =>
   (comprehend ? undefined : settings.threshold) ?? DEFAULT_THRESHOLDS.text.builtin;
 
-export const textToJudge = (engine: TextEngine, { ranked, words }: TextReading): TextToJudge => ({
+export const textToJudge = (engine: TextEngine, { ranked, letters }: TextReading): TextToJudge => ({
   worst: ranked.toxicity.slice(0, SAMPLE_PASSAGES),
   spread: ranked.sentiment.slice(0, SAMPLE_PASSAGES),
-  words,
+  words: letters / LETTERS.perWord,
   threshold: builtinThreshold(engine),
 });
 
@@ -97,7 +120,7 @@ async function judgeToxicity(engine: TextEngine, text: ReadText, bought: Refinem
   const boughtPassages = bought.reach.toxicity?.passages ?? [];
   const passages = passagesForModel(reading, boughtPassages);
   const scale = {
-    characters: reading.characters,
+    characters: reading.letters / LETTERS.perCharacter,
     threshold: builtinThreshold(engine),
     stopAt: coverage.stopAt,
   };
@@ -119,37 +142,54 @@ async function judgeToxicity(engine: TextEngine, text: ReadText, bought: Refinem
   };
 }
 
-/** Notes where the types that only Comprehend finds were not looked for. Returns those that the result answers for. */
+/** Notes where the types that are searched for on request were not. Returns those that the result answers for. */
 function coverRequest(
-  { requested = [] }: TextEngine,
+  engine: TextEngine,
   { sources, coverage }: ReadText,
-  reach: Reach | undefined,
+  reaches: Record<'bought' | 'model', Reach | undefined>,
 ) {
-  if (!reach) return [];
-  const missed = sources.filter(
-    ({ passageCount }, index) =>
-      reach.passages.filter(({ source }) => source === index).length < passageCount,
-  );
-  // A scan shows no gap for what it did not ask for, but one that may pass keeps the result out of the cache.
-  if (requested.length > 0 || reach.shortfall.transient)
-    for (const source of missed) coverage.addGap(source, reach.shortfall, ON_REQUEST);
-  return requested.length > 0 || missed.length === 0 ? ON_REQUEST : [];
+  const { requested = [] } = engine;
+  const searched = new Map<KnownCondition, Passage[]>();
+  const byModel = namesAskedFor(engine);
+  for (const conditions of [byModel, ON_REQUEST.filter((condition) => !byModel.includes(condition))]) {
+    const [reach, ...others] = [conditions === byModel ? reaches.model : undefined, reaches.bought].filter(
+      (each) => each !== undefined,
+    );
+    if (!reach || conditions.length === 0) continue;
+    const all = [reach, ...others].flatMap(({ passages }) => passages);
+    const passages = [...new Map(all.map((passage) => [passage.index, passage])).values()];
+    const missed = sources.filter(
+      ({ passageCount }, index) => passages.filter(({ source }) => source === index).length < passageCount,
+    );
+    // A scan shows no gap for what it did not ask for, but one that may pass keeps the result out of the cache.
+    if (requested.length > 0 || reach.shortfall.transient)
+      for (const source of missed) coverage.addGap(source, reach.shortfall, conditions);
+    if (requested.length > 0 || missed.length === 0)
+      for (const condition of conditions) searched.set(condition, passages);
+  }
+  return searched;
 }
 
-/** `entities` has all that Comprehend found, of which the result lists the first, and `searched` is where it looked. */
+/** `entities` has all that the model and Comprehend found, of which the result lists the first. `searched` says where they looked. */
 export async function concludeText(engine: TextEngine, text: ReadText, context: CallContext) {
   const { sources, reading, judged, coverage } = text;
+  const askedFor = namesAskedFor(engine);
+  const names =
+    askedFor.length > 0
+      ? await findNames(engine.transformer, reading, askedFor, { ...context, stopAt: coverage.stopAt })
+      : undefined;
   const fast: Refinement = {
     toxic: { maxScore: 0, flags: [] },
     sentiment: judged.sentiment,
-    pii: reading.pii,
+    pii: withEntities(reading.pii, names?.entities ?? []),
     reach: {},
     charactersSent: 0,
     notes: [],
   };
   const result = (await askComprehend(engine, text, fast, context)) ?? fast;
   const { toxic, model, lacksModel } = await judgeToxicity(engine, text, result, context);
-  const searchedFor = coverRequest(engine, text, result.reach.pii);
+  const searched = coverRequest(engine, text, { bought: result.reach.pii, model: names?.reach });
+  const searchedFor = [...searched.keys()];
 
   const byWords = result.reach.toxicity?.passages.length ? '' : ', by its words';
   const withoutModel = `The text model is not in use, so only English was judged for toxicity${byWords}.`;
@@ -160,10 +200,11 @@ export async function concludeText(engine: TextEngine, text: ReadText, context: 
     language: dominantLanguage(reading),
     ...textResult({ ...result, toxic }, sources),
     ...(searchedFor.length > 0 && { searchedFor }),
+    ...(askedFor.length > 0 && { askedFor }),
     charactersRead: reading.characters,
     charactersSent: result.charactersSent,
     gaps: coverage.listGaps(),
     notes: [...result.notes, ...(lacksModel ? [withoutModel] : [])],
   };
-  return { analysis, entities: result.pii.entities, searched: result.reach.pii?.passages ?? [] };
+  return { analysis, entities: result.pii.entities, searched };
 }

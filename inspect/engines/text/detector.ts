@@ -25,7 +25,6 @@ export interface Detector {
 export const re = (flags: string, ...parts: string[]) => new RegExp(parts.join(''), `g${flags}`);
 export const r = String.raw;
 
-export const GAP = r`[ \u00a0\u202f\u2010-\u2013-]`;
 /** Not the middle of a word, a decimal number or a hyphenated id. */
 export const NUMBER_START = r`(?<![\w+]|\d[.-]|\w{2}-)`;
 export const NUMBER_END = r`(?!\w|[.-]\d)`;
@@ -45,3 +44,8 @@ export function detect(detectors: Detector[], text: string): PiiMatch[] {
   }
   return matches;
 }
+
+const [CELL_BEFORE, CELL_AFTER] = [/(?:[,;]|[\t|] *|\S {2,})"?$/, /^"?(?:[,;]\S| *[\t|]| {2,}\S)/];
+/** A cell in the row below a heading is most likely in another column. */
+export const isCellBelow = (between: string, after: string): boolean =>
+  /^[^:]*[\r\n]/.test(between) && (CELL_BEFORE.test(between) || CELL_AFTER.test(after));

@@ -5,9 +5,9 @@ import { pictureBudget } from '../../limits';
 import type { Identity, JobInput, OcrRequest } from '../../sandbox/protocol';
 import { JobTimeout, type Sandbox, type TimeLimit } from '../../sandbox/sandbox';
 import { type ContentContext, Coverage, isPhoto, type Source } from '../coverage';
-import { concludeText, passagesWanted, type TextEngine, type TextSource, textToJudge } from './conclude';
+import { concludeText, passSettings, type TextEngine, type TextSource, textToJudge } from './conclude';
 import { Shortlists } from './shortlist';
-import type { LanguageCount, PiiCount, TextReading } from './types';
+import type { LanguageCount, PassSettings, PiiCount, TextReading } from './types';
 
 /** Judging looks at a fixed number of passages, so it is done even when the time for reading has run out. */
 const JUDGING_SECONDS = 15;
@@ -34,14 +34,14 @@ async function readText(sandbox: Sandbox, request: JobInput<'readText'>, limit: 
 async function readAll(
   coverage: Coverage,
   { sandbox, tree }: ContentContext,
-  passagesWanted: number,
+  settings: PassSettings,
   { pages, languages }: ContentSettings['text']['ocr'],
 ) {
   const sources: TextSource[] = [];
-  const kept = new Shortlists(passagesWanted);
+  const kept = new Shortlists(settings);
   const counts: PiiCount[] = [];
   const languagesTold: LanguageCount[] = [];
-  const totals = { characters: 0, words: 0, passageCount: 0 };
+  const totals = { characters: 0, letters: 0, passageCount: 0 };
   const ocr: OcrRequest = {
     languages,
     pagesLeft: pages > 0 ? pages : undefined,
@@ -51,7 +51,7 @@ async function readAll(
   const slowness = (source: Source) =>
     isPhoto(source.identity) ? 2 : Number(source.identity.type === 'pdf');
   for (const source of coverage.sources().sort((one, other) => slowness(one) - slowness(other))) {
-    const place = { source: sources.length, firstPassage: totals.passageCount, passagesWanted };
+    const place = { source: sources.length, firstPassage: totals.passageCount, ...settings };
     const read = await coverage.read(source, (request, limit) =>
       readText(sandbox, { ...request, ...place, ocr }, limit, source),
     );
@@ -60,7 +60,7 @@ async function readAll(
     const isWordless = !isWritten(source.identity) || read?.failure;
     if (!read || (read.characters + read.pii.counts.length === 0 && isWordless)) continue;
     sources.push({ ...source, passageCount: read.passageCount });
-    for (const total of ['characters', 'words', 'passageCount'] as const) totals[total] += read[total];
+    for (const total of ['characters', 'letters', 'passageCount'] as const) totals[total] += read[total];
     counts.push(...read.pii.counts);
     languagesTold.push(...read.languages);
     for (const entity of read.pii.entities) kept.offerEntity(entity);
@@ -78,7 +78,7 @@ async function readAll(
 
 export async function analyseText(engine: TextEngine, context: ContentContext): Promise<TextAnalysis> {
   const coverage = new Coverage('text', context);
-  const { sources, reading } = await readAll(coverage, context, passagesWanted(engine), engine.settings.ocr);
+  const { sources, reading } = await readAll(coverage, context, passSettings(engine), engine.settings.ocr);
   if (sources.length === 0) return coverage.skipped();
   const judged = await context.sandbox
     .run('judgeText', textToJudge(engine, reading), { seconds: JUDGING_SECONDS })

@@ -16,12 +16,12 @@ export class LanguageTally {
   tell({
     source,
     index,
-    offset,
     text,
     toxicity,
-  }: Omit<Passage, 'lead' | 'hasEnglish' | 'entities'>): string | undefined {
+    isFirst,
+  }: Pick<Passage, 'source' | 'index' | 'text' | 'toxicity'> & { isFirst: boolean }): string | undefined {
     // A suspect passage is always detected, so that no other language is condemned by an English word.
-    const isDue = index < ALL_TOLD_PASSAGES || index % ONE_IN === 0 || offset === 0 || toxicity > SUSPECT;
+    const isDue = index < ALL_TOLD_PASSAGES || index % ONE_IN === 0 || isFirst || toxicity > SUSPECT;
     if (!isDue) return undefined;
     // The last few words of a text are in the language of what comes before them.
     const language = tellLanguage(text) ?? (text.length < TAIL_CHARACTERS ? this.previous : undefined);

@@ -1,3 +1,5 @@
+import { OffsetMap } from './fold/fold';
+import type { Passage } from './types';
 import { isWordUnit } from './words';
 
 /** A passage and its lead together fit one toxicity segment of 1,000 bytes. */
@@ -33,7 +35,7 @@ function cutQuality(text: string, at: number): number {
     return isFullStop(beforeThat) || (before === LF && beforeThat === LF) ? SENTENCE_END : 2;
   }
   if (isLowSurrogate(text.charCodeAt(at))) return -1;
-  return isWordUnit(before) || before === 0x5c ? 0 : 1;
+  return isWordUnit(before) ? 0 : 1;
 }
 
 /** Where the passage that begins at `start` ends: after a sentence if possible, else after a word. */
@@ -69,8 +71,26 @@ export function leadFrom(previous: string): string {
 /** One whose language could not be detected counts as English. */
 export const isForeign = ({ language = 'en' }: { language?: string }): boolean => language !== 'en';
 
-export function countCodePoints(text: string, start = 0, end = text.length): number {
-  let count = end - start;
-  for (let at = start; at < end; at++) if (isLowSurrogate(text.charCodeAt(at))) count--;
-  return count;
+/** Where a stretch of these passages, which follow each other, was written. `start` and `end` count in their joined text. */
+export function writtenPlace(
+  passages: Passage[],
+  start: number,
+  end: number,
+): { beginOffset: number; endOffset: number } {
+  const locate = (position: number, side: 'start' | 'end') => {
+    let [index, at] = [0, position];
+    const lengthOf = () => (passages[index] as Passage).text.length;
+    while (index < passages.length - 1 && (side === 'start' ? at >= lengthOf() : at > lengthOf()))
+      at -= (passages[index++] as Passage).text.length;
+    const { offset, map } = passages[index] as Passage;
+    return offset + new OffsetMap(map?.anchors, map?.ends, map?.starts)[side](at);
+  };
+  return { beginOffset: locate(start, 'start'), endOffset: locate(end, 'end') };
+}
+
+/** Turns an offset in code points into one in UTF-16 units. */
+export function unitsOf(text: string): (offset: number) => number {
+  const units = [0];
+  for (const character of text) units.push((units.at(-1) as number) + character.length);
+  return (offset) => units[offset] ?? text.length;
 }

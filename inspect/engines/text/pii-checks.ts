@@ -53,7 +53,7 @@ export function ibanLength(candidate: string): number {
   for (let taken = 4; taken < length; end++) {
     if (end === candidate.length) return 0;
     const unit = candidate.charCodeAt(end);
-    if (unit === 0x20 || unit === 0xa0) continue;
+    if (unit === 0x20 || unit === 0x2d) continue;
     feed(unit);
     taken++;
   }

@@ -45,12 +45,12 @@ export function textResult({ toxic, pii, sentiment }: Refinement, sources: Sourc
   const flags = toxic.flags.map(({ source, label }) => ({ source, type: label, count: 1 }));
   const piiFindings = findingsOf(
     'pii',
-    pii.counts.filter(({ type }) => isPersonalData(type)),
+    pii.counts.filter(({ type, isBought }) => isBought || isPersonalData(type)),
     sources,
   );
   const secrets = findingsOf(
     'secret',
-    pii.counts.filter(({ type }) => isSecretType(type)),
+    pii.counts.filter(({ type, isBought }) => isSecretType(type) && !(isBought && type === 'PASSWORD')),
     sources,
   );
   const piiCounts: Record<string, number> = {};

@@ -51,7 +51,7 @@ export function passagesForModel(
   return [...new Map(chosen.map((passage) => [passage.index, passage])).values()];
 }
 
-function outageOf(error: Error, { deadline, telemetry }: CallContext): Failure {
+export function outageOf(error: Error, { deadline, telemetry }: CallContext): Failure {
   telemetry.logger.warn('The text model did not answer', { error: error.name });
   if (deadline.aborted) return outOfTime();
   const cause = error.name === 'TooManyRequestsException' ? 'throttling' : 'outage';

@@ -1,12 +1,14 @@
 import { LIMITS } from '../../../core/contract/limits';
 import { isForeign } from './passages';
-import type { Entity, Passage, TextReading } from './types';
+import type { Entity, Passage, PassSettings, TextReading } from './types';
 
 /** How many passages the lexicon and the sentiment library read. */
 export const SAMPLE_PASSAGES = 48;
 
 /** Only the model reads other languages than English. This is 700 KB: a hundred dense pages in two bytes a letter. */
 export const FOREIGN_PASSAGES = 800;
+/** The start of a file's text that is searched for names and addresses. A passage has at least 660 bytes, so this is over 200 KB. */
+const NAME_PASSAGES = 320;
 /** Spare ones, because merging with Comprehend's entities removes some. */
 const ENTITIES_KEPT = 10 * LIMITS.listEntries;
 
@@ -14,6 +16,8 @@ const ENTITIES_KEPT = 10 * LIMITS.listEntries;
 const spread = ({ index }: Passage): number => 1 - ((index * 0.6180339887498949) % 1);
 
 const LAST = -1000;
+/** Padding must not take the place of words. */
+const wordsFirst = (passage: Passage): number => (passage.hasWords ? 0 : LAST);
 const NEVER = Number.NEGATIVE_INFINITY;
 
 // A slice keeps its whole parent string alive.
@@ -29,9 +33,10 @@ class Shortlist {
     private readonly rank: (passage: Passage) => number,
   ) {}
 
-  offer(passage: Passage): void {
+  /** `mapOf` is slow, and is asked only of the few that are kept. */
+  offer(passage: Passage, mapOf = () => passage.map): void {
     if (this.rank(passage) <= this.bar) return;
-    this.kept.push({ ...passage, text: detach(passage.text), lead: detach(passage.lead) });
+    this.kept.push({ ...passage, text: detach(passage.text), lead: detach(passage.lead), map: mapOf() });
     if (this.kept.length < 2 * this.size) return;
     this.kept = this.best();
     this.bar = this.rank(this.kept.at(-1) as Passage);
@@ -48,17 +53,19 @@ export class Shortlists {
   readonly entities: Entity[] = [];
   private readonly types = new Set<string>();
 
-  constructor(passagesWanted: number) {
+  constructor({ passagesWanted, findsNames }: PassSettings) {
     const size = Math.max(SAMPLE_PASSAGES, passagesWanted);
     this.lists = {
       toxicity: new Shortlist(
         size,
-        (passage) => (passage.hasEnglish ? passage.toxicity : LAST) + spread(passage) / 1000,
+        (passage) =>
+          (passage.hasEnglish ? passage.toxicity + wordsFirst(passage) : LAST) + spread(passage) / 1000,
       ),
       foreign: new Shortlist(FOREIGN_PASSAGES, (passage) => (isForeign(passage) ? spread(passage) : NEVER)),
       // Only Comprehend reads this one.
       pii: new Shortlist(Math.max(1, passagesWanted), (passage) => passage.entities.length + spread(passage)),
-      sentiment: new Shortlist(size, spread),
+      sentiment: new Shortlist(size, (passage) => spread(passage) + wordsFirst(passage)),
+      names: new Shortlist(NAME_PASSAGES, ({ index }) => (findsNames ? -index : NEVER)),
     };
   }
 
@@ -68,12 +75,13 @@ export class Shortlists {
   }
 
   ranked(): TextReading['ranked'] {
-    const { toxicity, foreign, pii, sentiment } = this.lists;
+    const { toxicity, foreign, pii, sentiment, names } = this.lists;
     return {
       toxicity: toxicity.best(),
       foreign: foreign.best(),
       pii: pii.best(),
       sentiment: sentiment.best(),
+      names: names.best(),
     };
   }
 }

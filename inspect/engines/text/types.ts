@@ -1,5 +1,7 @@
 import type { PiiEntity, Sentiment } from '../../../core/contract/findings';
 import type { ToxicLabel } from '../../../core/contract/vocabulary';
+import type { CustomPattern } from '../../../core/wiring/custom-patterns';
+import type { OffsetMap } from './fold/fold';
 
 /** Which of the file's texts something comes from. Offsets count in that text. */
 interface Sourced {
@@ -12,9 +14,14 @@ export type Entity = Omit<PiiEntity, 'path'> & Sourced;
 export interface Passage extends Sourced {
   /** Counted through all of the file's texts. */
   index: number;
-  /** Code points before it. */
+  /** Where it starts and ends in the text as it was written, in code points. */
   offset: number;
+  endOffset: number;
+  /** Folded. */
   text: string;
+  /** From `text` back to what was written, where they differ. */
+  map?: Pick<OffsetMap, 'anchors' | 'starts' | 'ends'>;
+  hasWords: boolean;
   /** The end of the passage before, when the cut between them fell inside a sentence. */
   lead: string;
   /** Absent if it could not be detected. */
@@ -29,6 +36,8 @@ export interface Passage extends Sourced {
 export interface PiiCount extends Sourced {
   type: string;
   count: number;
+  /** By Comprehend. */
+  isBought?: boolean;
 }
 
 export interface Pii {
@@ -48,12 +57,13 @@ export interface LanguageCount extends Sourced {
 /** What the built-in pass keeps of one text, or of all the file's texts together. */
 export interface TextReading {
   characters: number;
-  words: number;
+  /** The length that counts for toxicity, which padding does not add to. */
+  letters: number;
   passageCount: number;
   pii: Pii;
   languages: LanguageCount[];
   /** Each list has its best passage first. */
-  ranked: Record<'toxicity' | 'foreign' | 'pii' | 'sentiment', Passage[]>;
+  ranked: Record<'toxicity' | 'foreign' | 'pii' | 'sentiment' | 'names', Passage[]>;
 }
 
 export interface Toxicity {
@@ -78,4 +88,12 @@ export interface TextToJudge {
 export interface TextJudgement {
   scores: PassageScore[];
   sentiment: Sentiment['scores'];
+}
+
+/** What the fast pass is to keep and to look for. */
+export interface PassSettings {
+  /** For Comprehend's budget to be spent on. */
+  passagesWanted: number;
+  findsNames?: boolean;
+  patterns?: CustomPattern[];
 }

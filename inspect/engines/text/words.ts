@@ -1,6 +1,5 @@
 const SEPARATOR = 0;
 const IGNORED = 1;
-const BACKSLASH = 0x5c;
 
 // Scripts written without spaces count as separators, so that an English word among them stands alone.
 const LETTER = /[\p{Script=Latin}\p{Script=Greek}\p{Script=Cyrillic}\p{Script=Arabic}\p{Script=Hebrew}0-9]/u;
@@ -25,8 +24,7 @@ export function forEachWord(text: string, visit: (hash: number, start: number, e
   let hash = FNV_BASIS;
   let start = -1;
   for (let at = 0; at < text.length; at++) {
-    const unit = text.charCodeAt(at);
-    const folded = FOLDED[unit] as number;
+    const folded = FOLDED[text.charCodeAt(at)] as number;
     if (folded > IGNORED) {
       if (start < 0) start = at;
       hash = Math.imul(hash ^ folded, FNV_PRIME);
@@ -34,8 +32,6 @@ export function forEachWord(text: string, visit: (hash: number, start: number, e
       if (start >= 0) visit(hash, start, at);
       start = -1;
       hash = FNV_BASIS;
-      // In JSON and source code, the letter of \n, \r or \t is no part of the next word.
-      if (unit === BACKSLASH && 'nrt'.includes(text.charAt(at + 1))) at++;
     }
   }
   if (start >= 0) visit(hash, start, text.length);
@@ -50,4 +46,14 @@ export function wordsOf(text: string): string[] {
   const words: string[] = [];
   forEachWord(text, (_hash, start, end) => words.push(foldWord(text.slice(start, end))));
   return words;
+}
+
+const IS_LETTER = Uint8Array.from({ length: 0x10000 }, (_, unit) =>
+  Number(/\p{L}/u.test(String.fromCharCode(unit))),
+);
+
+export function countLetters(text: string): number {
+  let count = 0;
+  for (let at = 0; at < text.length; at++) count += IS_LETTER[text.charCodeAt(at)] as number;
+  return count;
 }

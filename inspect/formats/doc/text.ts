@@ -8,7 +8,8 @@ const [FORMATTING, PIECE_TABLE] = [1, 2];
 const IS_ONE_BYTE = 0x40000000;
 const CHUNK_BYTES = 64 * 1024;
 export const [FIELD_START, FIELD_RESULT, FIELD_END] = ['\x13', '\x14', '\x15'];
-/** A cell's end, and the breaks of a line, page, paragraph and column. */
+const CELL_END = '\x07';
+/** A row's end, and the breaks of a line, page, paragraph and column. */
 const BREAKS = '\x07\n\x0b\x0c\r\x0e';
 /** The other control characters are optional hyphens, or stand for pictures and the numbers of notes. */
 const SHOWN: Record<string, string> = { '\t': '\t', '\x1e': '-', '\x02': ' ', '\x01': ' ' };
@@ -58,6 +59,7 @@ export function writeCharacters(runs: Iterable<Run>, out: TextWriter): void {
   /** The depth of the outermost field whose instruction has not ended. */
   let instructionDepth = Infinity;
   let isInDeletion = false;
+  let last = '';
   const write = (text: string) =>
     depth >= instructionDepth ? writer.aside(text) : isInDeletion ? writer.hidden(text) : writer.text(text);
   try {
@@ -70,8 +72,11 @@ export function writeCharacters(runs: Iterable<Run>, out: TextWriter): void {
           if (depth === instructionDepth) instructionDepth = Infinity;
           if (token === FIELD_END && depth > 0) depth--;
         } else if (token >= ' ') write(token);
+        // A cell's end is followed by a second where the row ends. An empty cell looks the same.
+        else if (token === CELL_END && last !== CELL_END) write('\t');
         else if (BREAKS.includes(token)) writer.endParagraph();
         else write(SHOWN[token] ?? '');
+        last = token;
       }
     }
   } finally {

@@ -7,6 +7,8 @@ export const INLINE = new Set(
     ' ',
   ),
 );
+/** So does an element of the page's own making. */
+const isInline = (name: string) => INLINE.has(name) || name.includes('-');
 const TEXT_ATTRIBUTES = new Set(['alt', 'title', 'value', 'placeholder', 'content', 'aria-label', 'srcdoc']);
 const HIDING_STYLE = /display\s*:\s*none|font-size\s*:\s*0(?![.\d]*[1-9])/i;
 const MAX_WAITING_LINKS = 100;
@@ -25,24 +27,33 @@ export async function readWebPage(
   const links: string[] = [];
   const endLine = () => {
     hiding = undefined;
+    for (const link of links.splice(0)) lines.aside(`\n${link}`);
     lines.endParagraph();
-    for (const link of links.splice(0)) lines.paragraph(link);
+  };
+  let cells = 0;
+  const startRow = () => {
+    cells = 0;
+    lines.startRow();
   };
 
   await readMarkup(chunks, dialect, {
     open(name) {
       element = name;
-      if (!INLINE.has(name) || links.length >= MAX_WAITING_LINKS) endLine();
+      if (name === 'tr') startRow();
+      else if (/^t[dh]$/.test(name)) lines.endCell(cells++ === 0 ? 0 : 1);
+      else if (!isInline(name) || links.length >= MAX_WAITING_LINKS) endLine();
     },
     close(name) {
       element = '';
       if (name === hiding) hiding = undefined;
-      if (!INLINE.has(name)) endLine();
+      if (name === 'tr' || name === 'table') lines.endRow();
+      if (!isInline(name)) endLine();
     },
     attribute(name, value) {
       if (/^\s*data:/i.test(value)) return;
-      if (INLINE.has(element) && (name === 'hidden' || (name === 'style' && HIDING_STYLE.test(value))))
+      if (isInline(element) && (name === 'hidden' || (name === 'style' && HIDING_STYLE.test(value))))
         hiding ??= element;
+      if (name === 'srcdoc') out.search(`${value.replace(/<[^<>]*>/g, '')}\n`);
       if (TEXT_ATTRIBUTES.has(name)) lines.aside(`\n${value}`);
       else if (element === 'a' && name === 'href' && /^\s*\w+:/.test(value)) links.push(value);
       else if (/^(data-|on|label$|action$)/.test(name) && !/^[\d\s.,-]{24,}$/.test(value))
@@ -59,4 +70,5 @@ export async function readWebPage(
     comment: (text) => lines.aside(`\n${text}`),
   });
   endLine();
+  lines.endRow();
 }

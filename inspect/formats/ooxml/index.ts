@@ -1,11 +1,13 @@
 // Word, Excel, PowerPoint and Visio since 2007. Their pictures and embedded files are members of the zip.
 
-import type { Format, Member } from '../format';
-import { searchOnly, type TextOutput } from '../paragraph-writer';
+import type { Format } from '../format';
+import { rootOf } from '../member-kinds';
+import { ParagraphWriter, searchOnly } from '../paragraph-writer';
 import { decodePath } from '../text/decode';
 import { readMembers } from '../zip-document';
 import { mainContentTypes } from './content-types';
 import { holdsData, holdsText, isStructure } from './members';
+import { readSharedStrings, readStyles } from './sheets';
 import { findPackageTraits } from './traits';
 import { readOfficeXml } from './xml-text';
 
@@ -65,8 +67,21 @@ export const ooxml: Format = {
   findTraits: findPackageTraits,
 
   async readText(file, text) {
-    const read = ({ path }: Member, out: TextOutput) => readOfficeXml(decodePath(path), out);
-    for (const member of file.members.filter(holdsData)) await read(member, searchOnly(text));
-    await readMembers(file, file.members.filter(holdsText), MAIN_PART, (member) => read(member, text));
+    for (const { path } of file.members.filter(holdsData))
+      await readOfficeXml(decodePath(path), searchOnly(text));
+    const roots = new Map(file.members.map((member) => [member, rootOf(member)?.name]));
+    const [strings, styles] = ['sst', 'stylesheet'].map((root) =>
+      file.members.find((member) => roots.get(member) === root),
+    );
+    const isWorkbook = [...roots.values()].includes('worksheet');
+    const sheet = isWorkbook
+      ? new (await import('../sheet-writer')).SheetWriter(new ParagraphWriter(text))
+      : undefined;
+    if (sheet && strings) await readSharedStrings(decodePath(strings.path), sheet, text);
+    if (sheet && styles) await readStyles(decodePath(styles.path), sheet);
+    const members = file.members.filter((member) => holdsText(member) && !(sheet && member === strings));
+    await readMembers(file, members, MAIN_PART, (member) =>
+      readOfficeXml(decodePath(member.path), text, roots.get(member) === 'worksheet' ? sheet : undefined),
+    ).finally(() => sheet?.end());
   },
 };

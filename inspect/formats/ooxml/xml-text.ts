@@ -1,11 +1,13 @@
 import { ParagraphWriter, searchOnly, type TextOutput } from '../paragraph-writer';
-import { asDigits, readMarkup } from '../text/markup';
+import type { SheetWriter } from '../sheet-writer';
+import { asDigits, type MarkupListener, readMarkup } from '../text/markup';
+import { cellListener } from './sheets';
 
 const SHEET_MARGIN = /^(odd|even|first)(header|footer)$/;
 /** In a sheet's header or footer: a font, a colour, a size, or a place or field such as `&C`. */
 const MARGIN_CODE = /&("[^"]*"|K[\w+-]{6}|\d{1,3}|[A-Z])/g;
 const TEXT_ELEMENTS = new Set(['t', 'text']);
-const LINE_ELEMENTS = new Set(['p', 'br', 'cr', 'tab', 'si', 'c', 'text']);
+const LINE_ELEMENTS = new Set(['p', 'br', 'cr', 'si', 'c', 'text']);
 /** Variables, choices, tips, cached values and who made a change. Other attributes are measures and ids. */
 const DATA_ATTRIBUTE =
   /^(val|v|name|title|tooltip|alt|prompt|error|displaytext|author|userid|connection|url)$/;
@@ -22,16 +24,20 @@ const TEXT_ATTRIBUTES = new Set([
 ]);
 const TEMPLATE_ROOTS = /^(sldlayout|sldmaster|notesmaster|handoutmaster)$/;
 
+/** Symbol fonts keep digits at their ASCII places, in a private range. */
+const symbolOf = (code: string) =>
+  String.fromCharCode(Number.parseInt(code, 16) & 0xff).replace(/[^ -9]/, ' ');
+
 /** The text of one XML file of a Word, Excel, PowerPoint or Visio document. */
 export async function readOfficeXml(
   chunks: AsyncIterable<string> | Iterable<string>,
   out: TextOutput,
+  sheet?: SheetWriter,
 ): Promise<void> {
   const [shown, unshown] = [new ParagraphWriter(out), new ParagraphWriter(searchOnly(out))];
   let root: string | undefined;
   let element = '';
   let repeatDepth = 0;
-  let isSharedString = false;
   // In a slide's template, a placeholder holds a prompt that nobody sees. Footers and headers are the exception.
   let isPrompt = false;
   let value = '';
@@ -39,22 +45,22 @@ export async function readOfficeXml(
   let other = '';
   let link = { target: '', isExternal: false };
 
-  let isHiddenRun = false;
+  let [isInRun, isHiddenRun] = [false, false];
   const lines = () => (repeatDepth > 0 || isPrompt ? unshown : shown);
 
-  await readMarkup(chunks, 'xml', {
+  const listener: MarkupListener = {
     open(name) {
       root ??= name;
       element = name;
       if (REPEATS.has(name)) repeatDepth++;
       if (name === 'r' || name === 'vanish') isHiddenRun = name === 'vanish';
-      if (name === 'c') isSharedString = false;
+      isInRun ||= name === 'r';
+      if (name === 'tr') lines().startRow();
       if (name === 'ph') isPrompt = TEMPLATE_ROOTS.test(root);
       if (name === 'relationship') link = { target: '', isExternal: false };
     },
     attribute(name, text) {
-      // Such a cell holds only an index into the table of strings, which is a file of its own.
-      if (element === 'c' && name === 't') isSharedString = text === 's';
+      if (element === 'sym' && name === 'char') lines().text(symbolOf(text));
       if (element === 'ph' && name === 'type' && /^(ftr|hdr)$/.test(text)) isPrompt = false;
       if (element === 'vanish' && /^(0|false|off)$/.test(text)) isHiddenRun = false;
       if (name === 'target') link.target = text;
@@ -68,6 +74,10 @@ export async function readOfficeXml(
       if (name === 'relationship' && link.isExternal) shown.paragraph(link.target);
       if (value) lines().paragraph(name === 'v' ? asDigits(value) : value.replace(MARGIN_CODE, ' '));
       if (LINE_ELEMENTS.has(name) || name === 'sp') lines().endParagraph();
+      if (name === 'tab' && isInRun) lines().text('\t');
+      if (name === 'r') isInRun = false;
+      if (name === 'tc') lines().endCell();
+      if (name === 'tr') lines().endRow();
       if (name === 'fldchar') lines().aside('\n');
       if (REPEATS.has(name)) repeatDepth = Math.max(0, repeatDepth - 1);
       if (name === 'sp') isPrompt = false;
@@ -77,10 +87,12 @@ export async function readOfficeXml(
       if (element === 'instrtext') lines().aside(text);
       else if (element === 'deltext' || (element === 't' && isHiddenRun)) lines().hidden(text);
       else if (TEXT_ELEMENTS.has(element)) lines().text(text);
-      else if (element === 'v' ? !isSharedString : SHEET_MARGIN.test(element)) value += text;
-      else if (element !== 'v') other += text;
+      else if (element === 'v' || SHEET_MARGIN.test(element)) value += text;
+      else other += text;
     },
-  });
-  shown.endParagraph();
-  unshown.endParagraph();
+  };
+  await readMarkup(chunks, 'xml', sheet ? cellListener(sheet, listener) : listener);
+  sheet?.endRow();
+  shown.endRow();
+  unshown.endRow();
 }

@@ -48,27 +48,33 @@ export async function readOpenDocumentXml(chunks: AsyncIterable<string>, out: Te
   /** What stands only in an attribute: link targets, and a long number that its cell shows rounded. */
   let unshown: string[] = [];
   const writeUnshown = () => {
-    for (const value of unshown.splice(0)) lines.paragraph(value);
+    for (const value of unshown.splice(0)) lines.aside(`\n${value}`);
   };
+  let repeats = 1;
   await readMarkup(chunks, 'xml', {
     open(name) {
       element = name;
       if (PARAGRAPHS.has(name)) depth++;
       if (BREAKS.has(name)) lines.endParagraph();
       if (name === 's') lines.text(' ');
+      if (name === 'table-row') lines.startRow();
+      if (name.endsWith('table-cell')) repeats = 1;
     },
     attribute(name, value) {
       if (element === 'a' && name === 'href' && /^\w+:/.test(value)) unshown.push(value);
       if (name === 'current-value' || (element === 'table' && name === 'name')) lines.paragraph(value);
       if (/^(formula|string-value|title|label)$/.test(name)) out.search(`${value}\n`);
+      if (name === 'number-columns-repeated') repeats = Number(value) || 1;
       const digits = element === 'table-cell' && name === 'value' ? asDigits(value) : '';
       if (digits.length >= SHORTEST_CARD_DIGITS && /^\d+$/.test(digits)) unshown.push(digits);
     },
     close(name) {
       if (PARAGRAPHS.has(name)) depth = Math.max(0, depth - 1);
-      if (BREAKS.has(name)) lines.endParagraph();
-      if (depth === 0) out.search('\n');
       if (depth === 0 && (PARAGRAPHS.has(name) || name === 'table-cell')) writeUnshown();
+      if (BREAKS.has(name)) lines.endParagraph();
+      if (name.endsWith('table-cell')) lines.endCell(Math.max(1, repeats));
+      if (name === 'table-row') lines.endRow();
+      if (depth === 0) out.search('\n');
     },
     text(text) {
       if (depth === 0) return void (element === 'binary-data' || out.search(text));
@@ -77,7 +83,7 @@ export async function readOpenDocumentXml(chunks: AsyncIterable<string>, out: Te
     },
   });
   writeUnshown();
-  lines.endParagraph();
+  lines.endRow();
 }
 
 const hasStructureName = (name: string) => TEXT_FILES.test(name) || OTHER_STRUCTURE.test(name);

@@ -44,6 +44,7 @@ class TextReader {
   private isAfterStar = false;
   private propertyName = '';
   private hasShapeText = false;
+  private isInRow = false;
 
   constructor(private readonly out: TextWriter) {
     this.writer = new ParagraphWriter(out);
@@ -67,7 +68,7 @@ class TextReader {
 
   end(): void {
     this.decode();
-    this.writer.endParagraph();
+    this.writer.endRow();
   }
 
   private addBytes(run: Buffer, hasLineBreaks: boolean): void {
@@ -103,6 +104,7 @@ class TextReader {
     const { groups, isAfterStar } = this;
     const character = CHARACTERS.get(word);
     this.isAfterStar = word === '*';
+    if (groups.state.destination === 'body' && this.readTableWord(word)) return;
     if (word === 'u') {
       this.write(String.fromCharCode(value));
       this.fallbackLeft = groups.state.fallbackLength;
@@ -121,6 +123,15 @@ class TextReader {
     // A picture in the format of one kind of screen, from before Windows 3.
     else if (word === 'wbitmap') this.out.gap('unsupported_format');
     else this.enter(word, isAfterStar);
+  }
+
+  /** Returns whether it ends a cell or a row. */
+  private readTableWord(word: string): boolean {
+    if (word === 'intbl' && !this.isInRow) this.writer.startRow();
+    if (word === 'cell') this.writer.endCell();
+    if (word === 'row') this.writer.endRow();
+    if (word === 'intbl' || word === 'row') this.isInRow = word === 'intbl';
+    return word === 'cell' || word === 'row';
   }
 
   private enter(word: string, isAfterStar: boolean): void {

@@ -8,10 +8,10 @@ export function digitsOf(value: number): string {
 const scratch = Buffer.alloc(8);
 
 /** [MS-XLS] 2.5.217: 30 bits of an integer or of a double, perhaps times 100. */
-export function rkDigits(rk: number): string {
+export function rkValue(rk: number): number {
   scratch.writeInt32LE(rk & ~3, 4);
   const value = rk & 2 ? rk >> 2 : scratch.readDoubleLE();
-  return digitsOf(rk & 1 ? value / 100 : value);
+  return rk & 1 ? value / 100 : value;
 }
 
 /** A page header without its codes. Those of fonts, sizes, colours and styles can stand inside a word. */

@@ -5,7 +5,6 @@ import { PictureParts } from '../office-art/pictures';
 import { shapeTexts } from '../office-art/shape-text';
 import { addDocumentStreams } from '../office-art/xml-packages';
 import { readRecords } from './records';
-import { writeWorkbookText } from './text';
 import { findWorkbookTraits } from './traits';
 
 const [DRAWING_GROUP, DRAWING, OBJECT, CHART_FILL, HEADER_PICTURE] = [0xeb, 0xec, 0x5d, 0x1066, 0x866];
@@ -54,9 +53,9 @@ export const xls = compoundFormat({
       findWorkbookTraits(root.stream(name)?.read() ?? Buffer.alloc(0), traits);
   },
 
-  readText(root, text) {
+  async readText(root, text) {
     const stream = mainStream(root)?.read() ?? Buffer.alloc(0);
-    writeWorkbookText(stream, text);
+    (await import('./text')).writeWorkbookText(stream, text);
     for (const line of shapeTexts(joinDrawings(stream, [DRAWING, OBJECT]))) text.write(`${line}\n`);
   },
 });

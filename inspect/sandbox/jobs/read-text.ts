@@ -39,6 +39,6 @@ export const judgeText: Jobs['judgeText'] = async (text) => judge(text);
 export async function warmText(): Promise<void> {
   const pass = new TextPass({ source: 0, firstPassage: 0, passagesWanted: 0 });
   pass.write('A sentence that is long enough to load every table. '.repeat(8));
-  const { ranked, words } = pass.end();
-  judge({ worst: ranked.toxicity, spread: ranked.sentiment, words, threshold: 1 });
+  const { ranked } = pass.end();
+  judge({ worst: ranked.toxicity, spread: ranked.sentiment, words: 1, threshold: 1 });
 }

@@ -25,18 +25,10 @@ function programWith(name = 'nothing') {
 const sectionSignature = (name, program, kind = 'md5') =>
   `1024:${hash(kind, program.subarray(SECTION_AT))}:${name}`;
 
+const CRYPTFF = 'b6b9acaefeffffff';
 /** Only clamd opens this, so that nothing else can tell of a program inside. */
-function uuencoded(bytes) {
-  const letter = (bits) => String.fromCharCode(32 + (bits || 64));
-  const base64 = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/';
-  const rows = [];
-  for (let at = 0; at < bytes.length; at += 45) {
-    const row = bytes.subarray(at, at + 45);
-    const letters = [...row.toString('base64')].map((one) => letter(Math.max(0, base64.indexOf(one))));
-    rows.push(letter(row.length) + letters.join(''));
-  }
-  return Buffer.from(lines('begin 644 file', ...rows, '`', 'end'));
-}
+const scrambled = (bytes) =>
+  Buffer.concat([Buffer.from(CRYPTFF.padEnd(32, '0'), 'hex'), bytes.map((byte) => byte ^ 0xff)]);
 
 let scanner;
 afterEach(() => scanner?.stop());
@@ -80,7 +72,7 @@ describe('a scanner that starts cold gives what the full set gives', () => {
       '0:0:504b0304:Zip:CL_TYPE_ANY:CL_TYPE_ZIP',
       '0:0:4d5a:Program:CL_TYPE_ANY:CL_TYPE_MSEXE',
       '0:0:255044462d:PDF:CL_TYPE_ANY:CL_TYPE_PDF',
-      '0:0:626567696e20:UU:CL_TYPE_ANY:CL_TYPE_UUENCODED',
+      `0:0:${CRYPTFF}:CryptFF:CL_TYPE_ANY:CL_TYPE_CRYPTFF`,
     ),
     'own.yar': `rule Yara { strings: $a = "${marker('Yara')}" condition: $a }\n`,
     'own.ign2': lines('Ignored.Ndb', 'Ignored.Packed'),
@@ -121,16 +113,16 @@ describe('a scanner that starts cold gives what the full set gives', () => {
     ['Cdb', zip({ 'forbidden.name': 'only its name matters' })],
   ];
   const withPrograms = [
-    ...['Mdb', 'Msb', 'Packed.Mdb'].map((name) => [name, uuencoded(programs[name])]),
+    ...['Mdb', 'Msb', 'Packed.Mdb'].map((name) => [name, scrambled(programs[name])]),
     ...['Ndb.Program', 'Ndb.Odd', 'Ldb.Program', 'Packed.Program', 'Only.Programs', 'Ndb'].map((name) => [
       name,
-      uuencoded(programWith(name)),
+      scrambled(programWith(name)),
     ]),
-    ['clean', uuencoded(programs['Ignored.Mdb'])],
+    ['clean', scrambled(programs['Ignored.Mdb'])],
     ['Mdb', zip({ a: programs.Mdb })],
-    ['Mdb', nested(5, uuencoded(programs.Mdb))],
-    ['Mdb + Ndb', eml({ a: marker('Ndb'), b: zip({ c: uuencoded(programs.Mdb) }) })],
-    ['Mdb', zip({ ...numbered(40, (n) => `note number ${n}`), z: uuencoded(programs.Mdb) })],
+    ['Mdb', nested(5, scrambled(programs.Mdb))],
+    ['Mdb + Ndb', eml({ a: marker('Ndb'), b: zip({ c: scrambled(programs.Mdb) }) })],
+    ['Mdb', zip({ ...numbered(40, (n) => `note number ${n}`), z: scrambled(programs.Mdb) })],
     // Neither has an "MZ".
     ['Ndb.Program', Buffer.concat([Buffer.from('OWNPROG'), marker('Ndb.Program')])],
     ['Ndb.Program + Retyped', Buffer.concat([marker('Retyped'), marker('Ndb.Program')])],
@@ -139,7 +131,7 @@ describe('a scanner that starts cold gives what the full set gives', () => {
   test('with every kind of signature file', async () => {
     scanner = await startLightScanner(files);
     const { manifest } = scanner;
-    const cases = [...documents, ...withPrograms, ['clean', uuencoded(programs.Allowed)]];
+    const cases = [...documents, ...withPrograms, ['clean', scrambled(programs.Allowed)]];
     const onFull = [];
     await scanner.warm(manifest);
     for (const [, content] of cases) onFull.push(await scanner.outcome(content));
@@ -164,7 +156,7 @@ describe('which set a scanner has', () => {
 
   test('after a program it stays on the full one, with new definitions too', async () => {
     scanner = await startLightScanner(files);
-    expect(await scanner.outcome(uuencoded(programWith()))).toBe('clean');
+    expect(await scanner.outcome(scrambled(programWith()))).toBe('clean');
     expect(await scanner.outcome(marker('Ndb'))).toBe('Ndb');
     expect(await scanner.outcome(marker('New'), await scanner.publish(newer))).toBe('New');
     expect(scanner.loads).toEqual(['light', 'full', 'full']);
@@ -205,7 +197,7 @@ describe('which set a scanner has', () => {
   test('a program is not called clean when the full one cannot be had', async () => {
     scanner = await startLightScanner(files);
     scanner.objects.delete(scanner.manifest.files.find(({ name }) => name === 'own.mdb').key);
-    expect(await scanner.outcome(uuencoded(programWith()))).toBe('engine_unavailable');
+    expect(await scanner.outcome(scrambled(programWith()))).toBe('engine_unavailable');
   });
 
   test('the full one serves when the light one has gone', async () => {

@@ -1,8 +1,8 @@
 // A heading labels every number below it, however far away.
-import type { NationalNumberType } from '../../../../core/contract/vocabulary';
+
 import type { PiiMatch } from '../detector';
-import { type Label, WHOLE } from './labels';
-import { isValid, NATIONAL_NUMBERS } from './numbers';
+import type { Label } from './labels';
+import type { ValueKind } from './value-kinds';
 
 const SCORE = 0.9;
 const LONGEST_CELL = 64;
@@ -15,11 +15,16 @@ const [LF, CR, SPACE, QUOTE] = [0x0a, 0x0d, 0x20, 0x22];
 const CELL = /^([\s"'=]*)(.*?)(?:\.0)?[\s"']*$/s;
 /** Besides its label, a heading has few words. */
 const SENTENCE = /^\s*(?:\S+\s+){5}\S/;
+/** Around the label, which stands in place of the zero: at most a word before it, and a number after it. */
+const PLAIN_HEADING = /^[\s"]*(?:\p{L}{1,16}[ _-]?)?\0[ _.-]?(?:number|nummer|no|nr|#|\d)?\.?[\s"]*$/iu;
+const HEADINGS = /^(?!.*[,;]$)(?!.*\w, \w)[^={}()<>:'`*]*$/;
 const HAS_DATA = /\d\W?\d\W?\d\W?\d\W?\d/;
 
 interface Column {
-  types: NationalNumberType[];
+  kinds: ValueKind[];
   misses: number;
+  /** How many cells its header has. */
+  width: number;
 }
 
 const REST_OF_LINE = /[^\r\n]*(?:\r(?=\n))?/y;
@@ -53,16 +58,14 @@ function cellEnds(text: string, start: number, delimiter?: string): number[] {
 }
 
 /** The number that fills a cell; 'wrong' if it only has the shape of one, and 'other' if not even that. */
-function readCell({ types }: Column, cell: string, start: number): PiiMatch | 'wrong' | 'other' {
+function readCell({ kinds }: Column, cell: string, start: number): PiiMatch | 'wrong' | 'other' {
   const [, lead = '', value = ''] = (cell.length <= 2 * LONGEST_CELL && CELL.exec(cell)) || [];
   let outcome: 'wrong' | 'other' = 'other';
-  for (const type of types) {
-    const { paddedLength = 0 } = NATIONAL_NUMBERS[type];
-    const number = value.length >= paddedLength - 2 ? value.padStart(paddedLength, '0') : value;
-    if (!WHOLE[type].test(number)) continue;
-    if (isValid(type, number))
+  for (const { type, read } of kinds) {
+    const reading = read(value);
+    if (reading === 'right')
       return { type, score: SCORE, start: start + lead.length, end: start + lead.length + value.length };
-    outcome = 'wrong';
+    if (reading === 'wrong') outcome = reading;
   }
   return outcome;
 }
@@ -73,7 +76,7 @@ export class ColumnReader {
   private at = 0;
   private delimiter?: string;
   private readonly columns = new Map<number, Column>();
-  /** Labels that had a line to themselves. Documents and spreadsheets give their tables one cell to a line. */
+  /** Labels that had a line to themselves, as above a list. */
   private loose?: Column;
   private matches: PiiMatch[] = [];
 
@@ -123,18 +126,28 @@ export class ColumnReader {
     const delimiter = DELIMITERS.find((each) => bare.includes(each));
     const ends = cellEnds(text, this.at, delimiter);
     let [index, isHeader] = [0, false];
-    for (const { start, end: labelEnd, types } of labels) {
+    for (const { start, end: labelEnd, kinds } of labels) {
       while ((ends[index] ?? Infinity) < start) index++;
-      const cellStart = ends[index - 1] ?? this.at;
+      const cellStart = index === 0 ? this.at : (ends[index - 1] as number) + 1;
       const cellEnd = ends[index] ?? Infinity;
       if (cellEnd - cellStart > 2 * LONGEST_CELL) continue;
-      if (SENTENCE.test(`${text.slice(cellStart, start)} ${text.slice(labelEnd, cellEnd)}`)) continue;
+      const [before, after] = [text.slice(cellStart, start), text.slice(labelEnd, cellEnd)];
+      // Code and prose have commas too, so a weak kind needs a line of nothing but headings.
+      const isPlain = PLAIN_HEADING.test(`${before}\0${after}`) && HEADINGS.test(line);
+      const fitting = kinds.filter(
+        ({ isWeak, type }) => !isWeak || (isPlain && (delimiter || type !== 'PASSWORD')),
+      );
+      if (fitting.length === 0 || SENTENCE.test(`${before} ${after}`)) continue;
       if (delimiter && delimiter !== this.delimiter) {
         this.columns.clear();
         this.delimiter = delimiter;
       }
       const known = delimiter ? this.columns.get(index) : this.loose;
-      const column = { types: [...new Set([...types, ...(known?.types ?? [])])], misses: 0 };
+      const column = {
+        kinds: [...new Set([...fitting, ...(known?.kinds ?? [])])],
+        misses: 0,
+        width: ends.length,
+      };
       if (delimiter) this.columns.set(index, column);
       else this.loose = column;
       isHeader = true;
@@ -156,6 +169,10 @@ export class ColumnReader {
       return column.misses < MOST_MISSES;
     };
     for (const [index, column] of this.columns) {
+      // Another table has begun.
+      if (ends.length > column.width || (ends.length < column.width && this.delimiter !== '\t'))
+        column.kinds = column.kinds.filter(({ isWeak }) => !isWeak);
+      if (column.kinds.length === 0) this.columns.delete(index);
       const start = index === 0 ? this.at : (ends[index - 1] ?? end) + 1;
       const cell = index < ends.length ? text.slice(start, ends[index]) : '?';
       if (!/^[\s"-]*$|^(?:null|n\/?a)\s*$/i.test(cell) && !take(column, start, cell))
@@ -166,6 +183,9 @@ export class ColumnReader {
       const line = text.slice(this.at, end);
       if (/\d\W?\d/.test(line) && !take(this.loose, this.at, line)) this.loose = undefined;
     }
+    if (this.loose && matches.length === 0)
+      this.loose.kinds = this.loose.kinds.filter(({ isWeak }) => !isWeak);
+    if (this.loose?.kinds.length === 0) this.loose = undefined;
     return matches;
   }
 }

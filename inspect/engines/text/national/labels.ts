@@ -1,12 +1,13 @@
-// Finds the words that name a national number, and the numbers beside them.
-import { NATIONAL_NUMBER_TYPES, type NationalNumberType } from '../../../../core/contract/vocabulary';
-import { type PiiMatch, r } from '../detector';
-import { isValid, NATIONAL_NUMBERS } from './numbers';
+// Finds the words that name a kind of value, and the numbers beside them.
+
+import { isCellBelow, type PiiMatch, r } from '../detector';
+import { CHECKED_NUMBERS, CHECKED_TYPES, type CheckedType, isValid } from './numbers';
+import { VALUE_KINDS, type ValueKind } from './value-kinds';
 
 export interface Label {
   start: number;
   end: number;
-  types: NationalNumberType[];
+  kinds: ValueKind[];
 }
 
 const SCORE = 0.9;
@@ -20,11 +21,11 @@ const withoutAccents = (text: string) => text.normalize('NFD').replace(/[\u0300-
 const keyOf = (label: string) => withoutAccents(label.toLowerCase()).replace(/[\s_.-]/g, '');
 const hashOf = (hash: number, unit: number) => ((hash << 5) | (unit & 31)) & 0x7fff;
 
-const typesByLabel = new Map<string, NationalNumberType[]>();
+const kindsByLabel = new Map<string, ValueKind[]>();
 const spellings = new Set<string>();
-for (const type of NATIONAL_NUMBER_TYPES) {
-  for (const label of NATIONAL_NUMBERS[type].labels) {
-    typesByLabel.set(keyOf(label), [...new Set(typesByLabel.get(keyOf(label))).add(type)]);
+for (const [kind, labels] of VALUE_KINDS) {
+  for (const label of labels) {
+    kindsByLabel.set(keyOf(label), [...new Set(kindsByLabel.get(keyOf(label))).add(kind)]);
     for (const spelling of [label, label.normalize('NFD'), withoutAccents(label)]) spellings.add(spelling);
   }
 }
@@ -74,9 +75,9 @@ export function findLabels(text: string): Label[] {
     if (!isBoundary(text, start)) continue;
     LABEL.lastIndex = start;
     const label = LABEL.exec(text)?.[1];
-    const types = label && isBoundary(text, LABEL.lastIndex) && typesByLabel.get(keyOf(label));
-    if (!types) continue;
-    labels.push({ start, end: LABEL.lastIndex, types });
+    const kinds = label && isBoundary(text, LABEL.lastIndex) && kindsByLabel.get(keyOf(label));
+    if (!kinds) continue;
+    labels.push({ start, end: LABEL.lastIndex, kinds });
     start = LABEL.lastIndex - 1;
   }
   return labels;
@@ -84,8 +85,8 @@ export function findLabels(text: string): Label[] {
 
 const patternsOf = (flags: string, around: (shape: string) => string) =>
   Object.fromEntries(
-    NATIONAL_NUMBER_TYPES.map((type) => [type, new RegExp(around(NATIONAL_NUMBERS[type].shape), flags)]),
-  ) as Record<NationalNumberType, RegExp>;
+    CHECKED_TYPES.map((type) => [type, new RegExp(around(CHECKED_NUMBERS[type].shape), flags)]),
+  ) as Record<CheckedType, RegExp>;
 
 /** Not a piece of a longer number, a sum of money or a time. Data frames add `.0` to whole numbers. */
 const START = r`(?<![A-Z\d+$€£]|\d[./-]|\d{3} (?=\d{1,4} ))`;
@@ -100,7 +101,6 @@ const LAST = patternsOf(
   'i',
   (shape) => r`${START}(${shape})(?: ?[(\[]| (?:is|ist|est|es|è|é|to|jest) (?:\S{1,5} ){1,2})$`,
 );
-export const WHOLE = patternsOf('i', (shape) => `^(?:${shape})$`);
 
 /** Between a label and a number, any of these shows that the number is something else. */
 const OTHER_SUBJECT = new RegExp(
@@ -113,17 +113,11 @@ const OTHER_SUBJECT = new RegExp(
   'i',
 );
 
-const [CELL_BEFORE, CELL_AFTER] = [/(?:[,;]|[\t|] *|\S {2,})"?$/, /^"?(?:[,;]\S| *[\t|]| {2,}\S)/];
-
-/** A cell in the row below a heading is most likely in another column. */
-const isCellBelow = (between: string, after: string) =>
-  /^[^:]*[\r\n]/.test(between) && (CELL_BEFORE.test(between) || CELL_AFTER.test(after));
-
 /** These are everyday words too, in some language. They count only where the number follows at once. */
 const EVERYDAY_WORD = /^(?:(?:[Ss]in|[Tt]in|[Pp]an|[Ee]pic|[Nn]i(?:e|no)|[Nn]as|[Ii][Dd] card)s?|NAS)$/;
 const AT_ONCE = new RegExp(r`^(?:[\s"'#:=>_.°º-]|${NUMBER_WORD}|is|est?){0,12}$`, 'i');
 
-function numbersAfter(type: NationalNumberType, text: string, { start, end: from }: Label): PiiMatch[] {
+function numbersAfter(type: CheckedType, text: string, { start, end: from }: Label): PiiMatch[] {
   const rest = text.slice(from, from + LIST_UNITS + LONGEST_NUMBER);
   const first = FIRST[type].exec(rest.slice(0, AFTER + LONGEST_NUMBER));
   if (!first || first.index > AFTER) return [];
@@ -146,7 +140,7 @@ function numbersAfter(type: NationalNumberType, text: string, { start, end: from
   return matches;
 }
 
-function numberBefore(type: NationalNumberType, text: string, to: number): PiiMatch[] {
+function numberBefore(type: CheckedType, text: string, to: number): PiiMatch[] {
   const from = Math.max(0, to - BEFORE - LONGEST_NUMBER);
   const { index = 0, 1: found } = LAST[type].exec(text.slice(from, to)) ?? ({} as Partial<RegExpExecArray>);
   if (!found || !isValid(type, found)) return [];
@@ -155,11 +149,13 @@ function numberBefore(type: NationalNumberType, text: string, to: number): PiiMa
 
 export function numbersBeside(labels: Label[], text: string): PiiMatch[] {
   const matches: PiiMatch[] = [];
-  // Where the next two digits are. Most labels in a text have none near them, and cost nothing more.
-  const digits = /\d\W?\d/g;
+  // Where the next two digits are, or the letters that Italy puts in their place. Most labels in a text have none near them, and cost nothing more.
+  const digits = /\d\W?\d|[LMNP-V]{2}[A-Z][LMNP-V]{3}[A-Z]\b/g;
   let digitsAt = -Infinity;
   for (const label of labels) {
-    const { start, end, types } = label;
+    const { start, end, kinds } = label;
+    const types = CHECKED_TYPES.filter((type) => kinds.some((kind) => kind.type === type));
+    if (types.length === 0) continue;
     const earliest = start - BEFORE - LONGEST_NUMBER;
     if (digitsAt < earliest) {
       digits.lastIndex = Math.max(0, earliest);

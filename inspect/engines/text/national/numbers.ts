@@ -1,4 +1,5 @@
 // Of random digits, up to a tenth pass one of these checksums. So most numbers count only beside a label.
+
 import { isIPv4 } from 'node:net';
 import * as cpf from 'stdnum/lib/cjs/br/cpf';
 import * as phn from 'stdnum/lib/cjs/ca/bc_bhn';
@@ -15,9 +16,12 @@ import * as pan from 'stdnum/lib/cjs/in/pan';
 import * as fiscalCode from 'stdnum/lib/cjs/it/codicefiscale';
 import * as bsn from 'stdnum/lib/cjs/nl/bsn';
 import * as pesel from 'stdnum/lib/cjs/pl/pesel';
-import type { NationalNumberType } from '../../../../core/contract/vocabulary';
+import { NATIONAL_NUMBER_TYPES } from '../../../../core/contract/vocabulary';
 import { type Detector, NUMBER_END, NUMBER_START, r, re } from '../detector';
 import { passesLuhn } from '../pii-checks';
+
+export const CHECKED_TYPES = ['SSN', ...NATIONAL_NUMBER_TYPES] as const;
+export type CheckedType = (typeof CHECKED_TYPES)[number];
 
 export interface NationalNumber {
   /** A pattern for the number as people write it, in any letter case. */
@@ -30,7 +34,7 @@ export interface NationalNumber {
   paddedLength?: number;
 }
 
-const SEPARATOR = r`(?:[ ./\u00a0\u202f\u2010-\u2013-]| [/\u2013-] )?`;
+const SEPARATOR = r`(?:[ ./\u2010-\u2013-]| [/\u2013-] )?`;
 const spaced = (...parts: string[]) => parts.join(SEPARATOR);
 const digits = (count: number) => r`\d(?:${SEPARATOR}\d){${count - 1}}`;
 const L = '[A-Z]';
@@ -78,7 +82,13 @@ const SPANISH_ID = [
 ];
 
 /** Where a label names several, the first that fits wins. */
-export const NATIONAL_NUMBERS: Record<NationalNumberType, NationalNumber> = {
+export const CHECKED_NUMBERS: Record<CheckedType, NationalNumber> = {
+  SSN: {
+    shape: spaced(r`\d{3}`, r`\d\d`, r`\d{4}`),
+    check: (compact) => /^(?!000|666|9)\d{3}(?!00)\d\d(?!0000)/.test(compact),
+    labels: ['ssn', 'social security', 'soc sec'],
+    paddedLength: 9,
+  },
   BR_CPF: {
     shape: digits(11),
     check: by(cpf),
@@ -193,20 +203,18 @@ export const NATIONAL_NUMBERS: Record<NationalNumberType, NationalNumber> = {
 const OTHER_NUMBER = /^(?:\d{4}[./-]\d\d[./-]\d\d |\d\d[./-]\d\d[./-]\d{4} |\d+\.\d{1,2}$|(\d)(?:\1|\W)*$)/;
 
 /** `written` has the type's shape. */
-export const isValid = (type: NationalNumberType, written: string): boolean =>
+export const isValid = (type: CheckedType, written: string): boolean =>
   !OTHER_NUMBER.test(written) &&
-  NATIONAL_NUMBERS[type].check(written.replace(/\W/g, '').toUpperCase()) &&
+  CHECKED_NUMBERS[type].check(written.replace(/\W/g, '').toUpperCase()) &&
   !isIPv4(written);
 
 /** The search starts from `anchor`, which is the end of `whole`. */
-const unmistakable = (type: NationalNumberType, flags: string, anchor: string, whole: string): Detector => ({
+const unmistakable = (type: CheckedType, flags: string, anchor: string, whole: string): Detector => ({
   type,
   score: 0.9,
   pattern: re(flags, `${anchor}${NUMBER_END}(?<=${NUMBER_START}(${whole}))`),
   accept: (found) => (isValid(type, found) ? found.length : 0),
 });
-
-const S = r`[ \u00a0\u202f]`;
 
 /** Ways to write a number that nothing else has, and that need no label. */
 export const UNMISTAKABLE_NUMBERS: Detector[] = [
@@ -215,8 +223,8 @@ export const UNMISTAKABLE_NUMBERS: Detector[] = [
   unmistakable(
     'FR_NIR',
     '',
-    r`\d{3}${S}\d{3}(?:${S}|${S}?/${S}?)\d\d`,
-    r`[12](?:${S}\d\d){2}${S}\d[\dAB]${S}\d{3}${S}\d{3}\D{1,3}\d\d`,
+    r`\d{3} \d{3}(?: | ?/ ?)\d\d`,
+    r`[12](?: \d\d){2} \d[\dAB] \d{3} \d{3}\D{1,3}\d\d`,
   ),
   unmistakable(
     'IT_FISCAL_CODE',
@@ -224,10 +232,5 @@ export const UNMISTAKABLE_NUMBERS: Detector[] = [
     r`[a-ehlmprst][0-7]\d ?[a-mz]\d{3} ?[a-z]`,
     r`[a-z]{3} ?[a-z]{3} ?\w{5} ?\w{4} ?[a-z]`,
   ),
-  unmistakable(
-    'UK_NATIONAL_INSURANCE_NUMBER',
-    '',
-    r`\d\d${S}\d\d${S}[A-D]`,
-    r`[A-Z]{2}(?:${S}\d\d){3}${S}[A-D]`,
-  ),
+  unmistakable('UK_NATIONAL_INSURANCE_NUMBER', '', r`\d\d \d\d [A-D]`, r`[A-Z]{2}(?: \d\d){3} [A-D]`),
 ];

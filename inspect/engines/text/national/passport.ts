@@ -4,7 +4,7 @@ import { type Detector, r, re } from '../detector';
 const LINE_LENGTH = 44;
 /** The document's number, the nationality, the birth date, the sex and the expiry date, with their check digits. */
 const FIELDS = r`[A-Z\d<]{9}\d[A-Z<]{3}\d{7}[MFX<]\d{7}`;
-const NAME_LINE = r`P[A-Z<][A-Z][A-Z<]{20,50}(?:\s|\\[rn]){0,16}`;
+const NAME_LINE = r`P[A-Z<][A-Z][A-Z<]{20,50}\s{0,16}`;
 
 /** Its last character is the check digit. */
 function isChecked(field: string): boolean {

@@ -6,10 +6,9 @@ const NAME = r`(?:[A-Z\d]{2,10} ){0,3}PRIVATE KEY(?: BLOCK)?`;
 /** Word processors turn hyphens into dashes. */
 const DASHES = r`[\u2013\u2014-]{1,5}`;
 /** What parts the lines of a key in a file, a string, source code, XML or a quoted mail. */
-const BREAK = r`(?:\\{1,2}[nrt]|&#\w{2,3};|<br ?/?>|[^A-Za-z\d\\&<])`;
-const HEADER =
-  /(?:Proc-Type|DEK-Info): ?[\w,-]+|(?:Version|Comment|Charset|Subject): (?:(?!&#|<br)[^\r\n\\])*/g;
-const BODY = new RegExp(r`^${BREAK}*[A-Za-z\d][A-Za-z\d+/\\]{31}`);
+const BREAK = r`(?:<br ?/?>|[^A-Za-z\d<])`;
+const HEADER = /(?:Proc-Type|DEK-Info): ?[\w,-]+|(?:Version|Comment|Charset|Subject): (?:(?!<br)[^\r\n])*/g;
+const BODY = new RegExp(r`^${BREAK}*[A-Za-z\d][A-Za-z\d+/]{31}`);
 /** Of a variable, or a row of x. */
 const LONG_NAME = /^(?:[a-z]+(?:[A-Z][a-z]+)*[A-Z]?|X+)$/;
 const MARKER = re('', `(?:BEGIN|(END)) ${NAME} ?${DASHES}`);

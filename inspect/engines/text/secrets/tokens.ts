@@ -6,17 +6,15 @@ const ALNUM = r`[A-Za-z\d]`;
 const BASE64 = r`[A-Za-z\d+/]`;
 const URL_SAFE = r`[\w-]`;
 const HEX = r`[a-f\d]`;
-/** Not inside a word, though an escape such as \n or %3D may come first. */
-const START = r`(?<!${ALNUM}(?<!\\[nrt]|%[\dA-F]{2}))`;
+const START = `(?<!${ALNUM})`;
 const END = `(?!${ALNUM})`;
-const IS = r`[\s"'\\:=>]{1,12}`;
+const IS = r`[\s"':=>]{1,12}`;
 
 /** Manuals write ghp_xxxx…, which is nobody's token. */
-const PLACEHOLDER = /[xX0]{16}=*$/;
+export const FILLER = /[xX0]{16}=*$/;
 
 function detector(type: SecretType, pattern: RegExp, isToken?: (found: string) => boolean): Detector {
-  const accept = (found: string) =>
-    PLACEHOLDER.test(found) || isToken?.(found) === false ? 0 : found.length;
+  const accept = (found: string) => (FILLER.test(found) || isToken?.(found) === false ? 0 : found.length);
   return { type, score: 0.99, pattern, accept };
 }
 
@@ -59,11 +57,16 @@ export const TOKENS: Detector[] = [
   token('AZURE_KEY', `${ALNUM}{52}`, `JQQJ99${ALNUM}{26}`),
   prefixed('DIGITALOCEAN_TOKEN', 'do[opr]_v1_', `${HEX}{64}`),
 
+  starting('BEDROCK_KEY', 'ABSK', `${BASE64}{100}`),
+  starting('BEDROCK_KEY', 'bedrock-api-key-', `YmVkcm9jay5hbWF6b25hd3MuY29t${BASE64}{60}`),
+  starting('SENTRY_TOKEN', 'sntrys_', r`eyJ${BASE64}{40}`),
+  prefixed('SENTRY_TOKEN', 'sntry[uai]_', `${HEX}{64}`),
+  starting('GITHUB_TOKEN', 'ghs_', r`${ALNUM}{1,30}_[\w.-]{36}`),
   prefixed('GITHUB_TOKEN', 'gh[oprsu]_', `${ALNUM}{36,251}`),
   prefixed('GITHUB_TOKEN', 'github_pat_', r`\w{70,244}`),
   prefixed(
     'GITLAB_TOKEN',
-    'gl(?:pat|dt|rt|ptt|cbt|ft|oas|soat|imt|agent)-',
+    'gl(?:pat|dt|rt|ptt|cbt|ft|ffct|oas|soat|imt|agent)-',
     r`${URL_SAFE}{20,300}(?:(?:\.[a-z\d]{2})?\.[a-z\d]{9})?`,
   ),
   starting('ATLASSIAN_TOKEN', 'AT[AC]TT3', `${URL_SAFE}{100}`),
@@ -77,7 +80,7 @@ export const TOKENS: Detector[] = [
   prefixed('SHOPIFY_TOKEN', 'shp(?:at|ca|pa|ss)_', r`[a-fA-F\d]{32}`),
   prefixed('WEBHOOK_SECRET', 'whsec_', `${BASE64}{32,88}={0,2}`),
 
-  prefixed('SLACK_TOKEN', 'xox[abeprs]-|xapp-', r`\d[A-Za-z\d-]{23,250}`),
+  prefixed('SLACK_TOKEN', 'xox[abceprs]-|xapp-', r`\d[A-Za-z\d-]{23,250}`),
   prefixed(
     'SLACK_TOKEN',
     r`hooks\.slack\.com/`,

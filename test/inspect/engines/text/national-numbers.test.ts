@@ -1,13 +1,12 @@
 import fc from 'fast-check';
 import { NATIONAL_NUMBER_TYPES } from '../../../../core/contract/vocabulary';
-import { findPii } from '../../../../inspect/engines/text/pii';
 import { redact } from '../../../../inspect/engines/text/redact';
 import { TextPass } from '../../../../inspect/engines/text/text-pass';
 import { xlsx } from '../../../support/content-samples';
+import { valuesIn as found } from '../../../support/found-values';
 import { withInspector } from '../../../support/inspector';
 
-const found = (text) => findPii(text).map(({ type, start, end }) => [type, text.slice(start, end)]);
-const typesIn = (text) => findPii(text).map(({ type }) => type);
+const typesIn = (text) => found(text).map(([type]) => type);
 
 // Specimens and made-up numbers: a type, labels, ways to write it, and one that fails its check.
 const NUMBERS = [
@@ -131,7 +130,7 @@ test('a label covers a list, and not what follows it', () => {
   expect(redact('BSNs: 111222333, 123456782 and 12345672. Batch 111222333.')).toBe(
     'BSNs: [NL_BSN], [NL_BSN] and [NL_BSN]. Batch 111222333.',
   );
-  expect(redact('{"bsn": 111222333.0}')).toBe('{"bsn": [NL_BSN].0}');
+  expect(redact('{"bsn": 111222333.0}')).toBe('{"bsn": "[NL_BSN]"}');
   expect(redact('CPF39053344705 DNI/NIE nº54362315K')).toBe('CPF[BR_CPF] DNI/NIE nº[ES_DNI]');
 });
 
@@ -161,8 +160,9 @@ describe('a table', () => {
 
   test('may be a workbook, which keeps its headings apart from its numbers', () =>
     withInspector({}, async (inspector) => {
-      const names = Array.from({ length: 100 }, () => 'Jo Bloggs');
-      const file = xlsx(['Name', 'BSN', ...names], '<c><v>111222333</v></c><c><v>12.5</v></c>'.repeat(100));
+      const cell = (string) => `<c t="s"><v>${string}</v></c>`;
+      const rows = `</row><row>${cell(2)}<c><v>111222333</v></c><c><v>12.5</v></c>`.repeat(100);
+      const file = xlsx(['Name', 'BSN', 'Jo Bloggs'], cell(0) + cell(1) + rows);
       expect((await inspector.text(file)).piiCounts).toEqual({ NL_BSN: 100 });
     }));
 

@@ -1,7 +1,5 @@
 import fc from 'fast-check';
-import { findPii } from '../../../../inspect/engines/text/pii';
-
-const found = (text) => findPii(text).map(({ type, start, end }) => [type, text.slice(start, end)]);
+import { valuesIn as found } from '../../../support/found-values';
 
 // Assembled here, so that secret scanners leave this file alone. Both are AWS's documented examples.
 const ACCESS_KEY = ['AKIA', 'IOSFODNN7EXAMPLE'].join('');
@@ -16,17 +14,21 @@ const ENTITIES = Object.entries({
     '+12025550143',
     '020 7946 0958',
     '01 23 45 67 89',
+    '415 255 0132',
+    '+49 30/1234567',
   ],
   CREDIT_DEBIT_NUMBER: [
     '4111111111111111',
     '5555-5555-5555-4444',
     '3782 822463 10005',
+    '3782 8224 6310 005',
     '4111\u00a01111\u00a01111\u00a01111',
   ],
   INTERNATIONAL_BANK_ACCOUNT_NUMBER: [
     'GB82 WEST 1234 5698 7654 32',
     'de89370400440532013000',
     'BE68 5390 0754 7034',
+    'IT60 X 05428 11101 000000123456',
   ],
   SSN: ['078-05-1120'],
   IP_ADDRESS: ['192.0.2.17', '2001:db8::8a2e:370:abcd', 'fe80::1', '2001:0db8:0000:0000:0000:ff00:0042:8329'],
@@ -47,6 +49,15 @@ test.each(ENTITIES)('%s %s is found in prose, CSV, JSON and brackets', (type, va
 
 test.each([
   ['Phone: 9472 7916', 'PHONE', '9472 7916'],
+  ['Tel. 0039/02/12345678', 'PHONE', '0039/02/12345678'],
+  ['SSN: 536.22.8741', 'SSN', '536.22.8741'],
+  ['Codice fiscale: RSSMRAURTMLARSNL', 'IT_FISCAL_CODE', 'RSSMRAURTMLARSNL'],
+  [
+    'to DE89 3704\n0044 0532 0130 00 by May',
+    'INTERNATIONAL_BANK_ACCOUNT_NUMBER',
+    'DE89 3704\n0044 0532 0130 00',
+  ],
+  ['a,"4,111,111,111,111,111"', 'CREDIT_DEBIT_NUMBER', '4,111,111,111,111,111'],
   ['SSN 078051120', 'SSN', '078051120'],
   ['my card is 4222222222222', 'CREDIT_DEBIT_NUMBER', '4222222222222'],
   ['in 2024 4111 1111 1111 1111 123', 'CREDIT_DEBIT_NUMBER', '4111 1111 1111 1111'],
@@ -77,6 +88,10 @@ test.each([
   'up +1234567.891 or 1 234 567 890',
   '550e8400-e29b-41d4-a716-446655440000',
   'call me in 2019-2020',
+  'Chrome/120.0.0.0 and LibreOffice 7.4.7.2',
+  'git clone git@github.com:example/shop.git and ssh://jo@example.org/a',
+  'up +100 000 000 or +12.500.000.000',
+  '100 415 255 0132 7',
   SECRET_KEY,
 ])('%j holds nothing', (text) => {
   expect(found(text)).toEqual([]);

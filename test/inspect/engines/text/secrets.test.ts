@@ -2,13 +2,16 @@ import { AWS_KEY_TYPES, SECRET_TYPES } from '../../../../core/contract/vocabular
 import { findingKindsOf } from '../../../../core/search/flags';
 import { findPii } from '../../../../inspect/engines/text/pii';
 import { redact } from '../../../../inspect/engines/text/redact';
+import { CREDENTIAL_TYPES } from '../../../../inspect/engines/text/secrets/credentials';
 import { TextPass } from '../../../../inspect/engines/text/text-pass';
 import { withInspector } from '../../../support/inspector';
 import { armoured, pemKey, TOKENS, tokenOf } from '../../../support/made-up-secrets';
 import { found, reportOf } from '../../../support/reports';
 
 test('every type has a sample', () => {
-  expect(new Set([...TOKENS.map(([type]) => type), ...AWS_KEY_TYPES])).toEqual(new Set(SECRET_TYPES));
+  expect(new Set([...TOKENS.map(([type]) => type), ...AWS_KEY_TYPES, ...CREDENTIAL_TYPES])).toEqual(
+    new Set(SECRET_TYPES),
+  );
 });
 
 test.each(TOKENS.map(([type, token, name = '']) => ({ type, token, name })))(
@@ -29,7 +32,7 @@ test.each(TOKENS.map(([type, token, name = '']) => ({ type, token, name })))(
 test('a token in a URL is not taken for an e-mail address', () => {
   const text = `https://ci-${tokenOf('GITHUB_TOKEN')}@github.com/a/b.git`;
   expect(findPii(text).map(({ type }) => type)).toEqual(['GITHUB_TOKEN']);
-  expect(redact(text)).toBe('https://[GITHUB_TOKEN]/a/b.git');
+  expect(redact(text)).toBe('https://ci-[GITHUB_TOKEN]@github.com/a/b.git');
 });
 
 const RSA = pemKey('rsa', { modulusLength: 2048 }, { type: 'pkcs1' });
