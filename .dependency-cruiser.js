@@ -62,7 +62,7 @@ module.exports = {
     only('inspect', { path: '^inspect/' }, [
       'inspect/',
       'core/(contract|report)/',
-      'core/wiring/content-settings',
+      'core/wiring/(content-settings|custom-patterns)',
       'core/aws/dns-errors',
     ]),
     only('function', { path: '^lambdas/([^/]+)/' }, ['core/', 'inspect/', 'lambdas/$1/']),

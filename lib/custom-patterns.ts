@@ -1,7 +1,8 @@
 import { RE2JS } from 're2js';
 import type { CustomPattern } from '../core/wiring/custom-patterns';
 import { pack } from '../core/wiring/packed';
-import { PropsError, type Settings } from './settings';
+import { PropsError } from './props-error';
+import type { Settings } from './settings';
 
 /** The scanners' other variables can take the rest of Lambda's 4 KB. */
 const MAX_PACKED_BYTES = 1600;

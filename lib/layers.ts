@@ -11,7 +11,8 @@ import { layerCacheDir, packageRoot } from '../layers/locations';
 import { buildRuntimeLayer, LAMBDA_PLATFORM, RUNTIME_VERSION } from '../layers/text-model/runtime';
 import { buildSetLayer } from '../layers/text-model/set';
 import { codeAsset } from './code-asset';
-import { PropsError, type Settings, usesTextModel } from './settings';
+import { PropsError } from './props-error';
+import { type Settings, usesTextModel } from './settings';
 
 export interface Layers {
   clamav: LayerVersion[];

@@ -5,7 +5,7 @@ import { Code, LayerVersion } from 'aws-cdk-lib/aws-lambda';
 import type { Construct } from 'constructs';
 import { MB } from '../core/contract/limits';
 import { signatureFileKind } from '../core/wiring/signature-file-names';
-import { PropsError } from './settings';
+import { PropsError } from './props-error';
 
 /** What the ClamAV layer and the code leave of Lambda's 250 MB, with room to spare. */
 const MAX_MB = 100;

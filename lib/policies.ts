@@ -4,7 +4,8 @@ import { SCAN_TYPES } from '../core/contract/vocabulary';
 import { refuseUnfindable } from '../core/policy/findable-conditions';
 import { MAX_PACKED_POLICIES_BYTES, packPolicies } from '../core/policy/named';
 import { checkingPolicy, parsePolicy } from '../core/policy/parse';
-import { contentSettings, PropsError, type Settings } from './settings';
+import { PropsError } from './props-error';
+import { contentSettings, type Settings } from './settings';
 
 function checkedPolicy(name: string, written: unknown, settings: Settings): Policy {
   if (!POLICY_NAME_PATTERN.test(name))

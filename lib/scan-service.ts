@@ -19,9 +19,10 @@ import { createLayers } from './layers';
 import { createMonitoring, monitorGuards } from './monitoring';
 import { packedPolicies } from './policies';
 import type { ScanServiceProps } from './props';
+import { PropsError } from './props-error';
 import { createQueues } from './queues';
 import { createScanners } from './scanner';
-import { PropsError, resolveSettings } from './settings';
+import { resolveSettings } from './settings';
 import {
   accountVariables,
   contentVariables,

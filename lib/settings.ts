@@ -13,6 +13,7 @@ import {
 import { OCR_LANGUAGES } from '../core/wiring/ocr-languages';
 import { customPatterns } from './custom-patterns';
 import type { ScanServiceProps } from './props';
+import { PropsError } from './props-error';
 
 const RETRIES = LIMITS.webhookAttempts - 1;
 const LOG_PERIODS = Object.values(RetentionDays).filter((days) => typeof days === 'number' && days < 9999);
@@ -135,10 +136,6 @@ const settingsSchema = z.strictObject({
 } satisfies Record<keyof ScanServiceProps, z.ZodType>);
 
 export type Settings = z.output<typeof settingsSchema>;
-
-export class PropsError extends Error {
-  override readonly name = 'PropsError';
-}
 
 function explain(issue: z.core.$ZodIssue | undefined, props: ScanServiceProps): string {
   const known = Object.keys(settingsSchema.shape).join(', ');

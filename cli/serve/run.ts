@@ -5,11 +5,11 @@ import { GUARD_ACCOUNT_ID, TAG_KEYS } from '../../core/contract/guard';
 import type { Policy } from '../../core/contract/policy';
 import { DAY_MS } from '../../core/time';
 import { packageRoot } from '../../layers/locations';
-import type { ScanServiceProps } from '../../lib/props';
 import { fullDiskNotice, watchDiskSpace } from '../../local/disk-space';
 import { whenEmptied } from '../../local/external-emulator';
 import type { GuardedBucket } from '../../local/guarded-buckets';
 import { type LocalService, startLocalService } from '../../local/local-service';
+import type { LocalOptions } from '../../local/options';
 import { readJsonFile } from '../json-file';
 import { printable, shellQuoted } from '../terminal';
 
@@ -94,7 +94,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
       customPatterns:
         flags.patterns === undefined
           ? undefined
-          : (readJsonFile(flags.patterns) as ScanServiceProps['customPatterns']),
+          : (readJsonFile(flags.patterns) as NonNullable<LocalOptions['props']>['customPatterns']),
       textModel: flags.textModel,
       textModelDir: flags.textModelDir,
       guardedBuckets: flags.guard?.map((bucketName) => ({ bucketName })),

@@ -5,7 +5,6 @@ import { HEADERS } from '../contract/headers';
 import { LIMITS } from '../contract/limits';
 import { scanFormSchema, scanRequestSchema } from '../contract/requests';
 import { SCAN_TYPES, type ScanType } from '../contract/vocabulary';
-import { wellFormed } from '../scans/filename';
 import type { Submission } from '../scans/submission';
 import { bodyBytes } from './body-bytes';
 import { compactJson, hasTooManyBrackets, MAX_BRACKETS, membersJson } from './json-text';
@@ -72,7 +71,7 @@ function checkSubject(value: unknown): string | undefined {
   const subject = typeof value === 'string' ? value.trim() : undefined;
   if (subject === undefined || [...subject.slice(0, 2 * most + 1)].length > most)
     throw Refusal.badRequest(`subject must be a string of at most ${most} characters`, 'invalid_subject');
-  return wellFormed(subject) || undefined;
+  return subject.toWellFormed() || undefined;
 }
 
 export const unknownAmong = (names: string[], { shape }: { shape: object }): string[] =>

@@ -7,7 +7,6 @@ import { whyUnfindable } from '../policy/findable-conditions';
 import { quoted } from '../policy/parse';
 import { suggestCondition } from '../policy/suggestions';
 import type { Redaction } from '../report/on-request';
-import { wellFormed } from '../scans/filename';
 import type { TextRequest } from '../text-checks/check-text';
 import { unknownAmong } from './parse-submission';
 import { checkPolicy, type PolicySettings, policyFromJson } from './policy-field';
@@ -70,7 +69,7 @@ export async function parseTextRequest(
   );
   return {
     // Half a character would put every later offset, and so the redaction, out of place.
-    text: wellFormed(text),
+    text: text.toWellFormed(),
     redact: parseRedaction(redact, settings),
     policy,
     ignoredFields: unknownAmong(Object.keys(fields), textRequestSchema),

@@ -2,9 +2,6 @@ import { unescape as decodePercents } from 'node:querystring';
 import { LIMITS } from '../contract/limits';
 import { withoutPadding } from '../report/name-padding';
 
-/** A lone surrogate, which a JSON body can hold, becomes U+FFFD: strict JSON readers refuse one. */
-export const wellFormed = (text: string): string => text.replace(/\p{Surrogate}/gu, '\ufffd');
-
 const LIMIT = LIMITS.filenameCharacters;
 
 const firstCharacters = (name: string): string[] => [...name.slice(0, 2 * LIMIT + 1)];
@@ -20,7 +17,8 @@ function cutMiddle(name: string): string {
 export function shortFilename(given: string | undefined): string | null {
   const name = given?.trim();
   if (!name) return null;
-  return wellFormed(fits(name) ? name : cutMiddle(withoutPadding(name)));
+  // Strict JSON readers refuse a lone surrogate, which a JSON body can hold.
+  return (fits(name) ? name : cutMiddle(withoutPadding(name))).toWellFormed();
 }
 
 export const lastSegment = (url: string): string =>

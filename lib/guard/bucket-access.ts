@@ -2,8 +2,8 @@ import { Stack } from 'aws-cdk-lib';
 import { PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import { CfnBucket, type IBucket } from 'aws-cdk-lib/aws-s3';
 import { blockReadsStatements } from '../../core/guard/bucket-policy';
+import { PropsError } from '../props-error';
 import type { ServiceFunction } from '../service-function';
-import { PropsError } from '../settings';
 import type { GuardSettings } from './options';
 import type { GuardResources } from './resources';
 

@@ -6,7 +6,8 @@ import { DEFAULT_POLICY_NAME, type Policy } from '../../core/contract/policy';
 import { SCAN_TYPES } from '../../core/contract/vocabulary';
 import { refuseUnfindable } from '../../core/policy/findable-conditions';
 import { checkingPolicy, parsePolicy } from '../../core/policy/parse';
-import { contentSettings, PropsError, type Settings } from '../settings';
+import { PropsError } from '../props-error';
+import { contentSettings, type Settings } from '../settings';
 import type { GuardOptions } from './props';
 
 const flag = z.boolean().default(false).describe('true or false');

@@ -1,4 +1,3 @@
-import { wellFormed } from '../../../../core/scans/filename';
 import { CHARACTERS, ESCAPES, FORM_SPACES, type Rule, UNUSUAL_CHARACTER } from './rules';
 
 /** A URL in a JSON string in a log has three. */
@@ -95,7 +94,7 @@ export class Folded {
     }
     if (copied === 0) return false;
     // An escape can spell half a character, which AWS refuses.
-    this.text = wellFormed(rewritten + this.text.slice(copied));
+    this.text = (rewritten + this.text.slice(copied)).toWellFormed();
     if (map.anchors.length > 0) this.maps.unshift(map);
     return true;
   }

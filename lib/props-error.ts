@@ -1,0 +1,3 @@
+export class PropsError extends Error {
+  override readonly name = 'PropsError';
+}
