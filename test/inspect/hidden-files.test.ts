@@ -52,6 +52,7 @@ describe.each([
     ['bzip2', () => sevenZip('bzip2', [{ a: marked }])],
     ['zstd', () => zstd(packed)],
     ['zip', () => zip({ a: marked })],
+    ['a zip without its list', () => zip({ a: marked }).subarray(0, -22)],
     ['tar', () => sevenZip('tar', [{ a: zip({ a: marked }) }])],
     ['a Word file', () => doc('', { ObjectPool: packed })],
     ['an ISO', () => iso('A.GZ', packed)],
@@ -69,6 +70,14 @@ describe.each([
     ['script', "PHP's short tag", '<?=`$_GET[0]`;  '],
     ['script', 'a page', '<ScRiPt>a()</script>'],
     ['script', 'a picture with a handler', '<img src=a onerror=a()>'],
+    ['script', 'a page with a control character', '<script>/*\x01*/a()</script>'],
+    ['script', 'any element with a handler', '<input autofocus onfocus=a()>'],
+    ['script', 'PHP that starts with a comment', '<?=/**/phpinfo()?>'],
+    [
+      'script',
+      'a PDF with odd spacing',
+      join(SCRIPTED.toString('latin1', 9).replaceAll('0 obj', '0\tobj%\n')),
+    ],
     ['script', 'a PDF with an odd header', join('%PDF-1.7 x', SCRIPTED.subarray(8))],
     ['script', 'a PDF with no header', SCRIPTED.subarray(9)],
   ])('the trait %s of %s is found', async (trait, _kind, content) => {
@@ -100,6 +109,7 @@ cases([], {
   'a gain map': jpeg.then(behind),
   "a maker's trailer": behind('\0\0\x01\x0aImage_UTC_Data1700000000SEFH', zeros(20), 'SEFT'),
   'a caption with a link': inComment('Photo by <a href="https://example.org/">Jo</a> <img src="a.png">'),
+  'a title that names tags': pdfWithEntries('/Title(The <script> tag, and the <html> element)'),
   'a text about pages and PHP': 'Start with <?php or <html>, and add MIME-Version: 1.0',
   'a commit in the comment of a document': join(docx('').subarray(0, -2), u16(7), '1cb21be'),
   'a script in an uncompressed XFA form, which is its own': pdfWithEntries(

@@ -164,6 +164,7 @@ describe('types and sizes', () => {
       expect(await decided(other, 'avatars', { filename: 'a.png', scan_types: ['virus'] })).toEqual([
         'block',
         'type',
+        'trait:name_mismatch',
       ]);
     expect(await decided(pdf('Words'), { allow_types: ['.PDF', 'jpg'] })).toEqual(['allow']);
   });
@@ -227,7 +228,8 @@ test('a refused policy names its cause, in JSON and in a form, and uses no quota
       { policy: 'cards', scan_types: ['virus'] },
       'Invalid policy "cards": block has "pii:CREDIT_DEBIT_NUMBER"',
     ],
-    [{ policy: { block: ['pii:NAME'] } }, 'built-in textEngine finds only'],
+    [{ policy: { block: ['pii:AGE'] } }, 'built-in textEngine finds only'],
+    [{ policy: { block: ['pii:NAME'] } }, 'it needs the text model'],
     [{ subject: 'x'.repeat(129) }, 'subject must be a string of at most 128 characters'],
   ];
   for (const [fields, cause] of cases) {

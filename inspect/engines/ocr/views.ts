@@ -44,7 +44,7 @@ function channelWithOwnEdges(pixels: Uint8Array, channels: number): number | und
 }
 
 function isSeeThrough(rgba: Uint8Array): boolean {
-  for (let at = 3; at < rgba.length; at += 4) if ((rgba[at] as number) < 128) return true;
+  for (let at = 3; at < rgba.length; at += 4) if ((rgba[at] as number) < 224) return true;
   return false;
 }
 

@@ -1,6 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs';
-import { KB } from '../../../core/contract/limits';
-import { includesAny } from '../byte-ranges';
+import { KB, MB } from '../../../core/contract/limits';
 import type { PartFile } from '../format';
 
 export const ENCODINGS = ['base64', 'hex', 'uuencode'] as const;
@@ -22,7 +21,7 @@ const NOT_TEXT = /[^\t\n\f\r -\xff]/;
 
 /** A file that is searched for other files. */
 export class Carrier {
-  private readonly answers = new Map<string, boolean>();
+  private readonly answers = new Map<RegExp, boolean>();
 
   private constructor(
     readonly path: string,
@@ -51,9 +50,15 @@ export class Carrier {
     return this.read(position, length).toString('latin1');
   }
 
-  includes(needle: string): boolean {
-    if (!this.answers.has(needle)) this.answers.set(needle, includesAny(this.path, [needle]));
-    return this.answers.get(needle) as boolean;
+  /** For a pattern of a few characters. Each is searched for once. */
+  matches(pattern: RegExp): boolean {
+    let isFound = this.answers.get(pattern);
+    if (isFound !== undefined) return isFound;
+    isFound = false;
+    for (let from = 0; from < this.sizeBytes && !isFound; from += MB)
+      isFound = pattern.test(this.text(from, Math.min(MB + KB, this.sizeBytes - from)));
+    this.answers.set(pattern, isFound);
+    return isFound;
   }
 
   /** Where the first control character from `start` on stands. */

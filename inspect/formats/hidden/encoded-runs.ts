@@ -114,7 +114,9 @@ const encodedFileAt = (encoding: Encoding, fileStart: RegExp) => (carrier: Carri
 /** These say what they are, so they are decoded whatever they hold. */
 function uuencodedAt(carrier: Carrier, at: number): Span | undefined {
   const [line, isBase64, name] =
-    /^begin(-base64)? +[0-7]{3,4} +([^\r\n]+)\r?\n(?=[!-z]{4})/.exec(carrier.text(at, KB)) ?? [];
+    /^begin(-base64)? +(?:[0-7]{3,4}|[0-7]{1,2}(?=.*\r?\nM[ -`]{60})) +([^\r\n]+)\r?\n(?=[!-z]{4})/.exec(
+      carrier.text(at, KB),
+    ) ?? [];
   if (!line || !/[\0\r\n]/.test(carrier.text(at - 1, 1))) return undefined;
   return { ...runAt(carrier, at + line.length, isBase64 ? 'base64' : 'uuencode'), name };
 }

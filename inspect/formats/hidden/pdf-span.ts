@@ -25,10 +25,20 @@ const spanFrom = (carrier: Carrier, start: number): Span => ({
 export const pdfWithHeaderAt = (carrier: Carrier, start: number): Span | undefined =>
   FIRST_OBJECT.test(carrier.text(start, KB)) ? spanFrom(carrier, start) : undefined;
 
+const CATALOGUE = /\/(Root|Catalog)/;
+const hasCatalogue = (carrier: Carrier) => carrier.matches(CATALOGUE);
+
 /** Viewers that repair a file need no header, only a catalogue. */
 export function pdfWithObjectAt(carrier: Carrier, generation: number): Span | undefined {
   const number = /\d{1,10}\s+$/.exec(carrier.text(generation - 24, 24))?.[0];
-  const hasCatalogue = () => carrier.includes('/Root') || carrier.includes('/Catalog');
-  if (!number || !/^0 obj\s*<<\s*\//.test(carrier.text(generation, 64)) || !hasCatalogue()) return undefined;
+  if (!number || !/^0 obj\s*<<\s*\//.test(carrier.text(generation, 64)) || !hasCatalogue(carrier))
+    return undefined;
   return { ...spanFrom(carrier, generation - number.length), prefix: HEADER };
+}
+
+/** An object's start can be spaced in any way, and its end in only one. */
+export function pdfWithObjectEndingAt(carrier: Carrier, end: number): Span | undefined {
+  if (!hasCatalogue(carrier)) return undefined;
+  const object = /\d{1,10}\s{1,99}\d{1,5}\s{1,99}obj[^<]{0,99}<<\s*\//.exec(carrier.text(end - KB, KB));
+  return object ? { ...spanFrom(carrier, end - KB + object.index), prefix: HEADER } : undefined;
 }

@@ -4,7 +4,7 @@ import { KB } from '../../../core/contract/limits';
 import { INSTALLER_MAGICS } from '../closed-container';
 import { gzipAt, isZstdFrame, rarAt, sevenZipAt, tarAt, zipEndingAt } from './archive-spans';
 import type { Carrier, Span } from './carrier';
-import { pdfWithHeaderAt, pdfWithObjectAt } from './pdf-span';
+import { pdfWithHeaderAt, pdfWithObjectAt, pdfWithObjectEndingAt } from './pdf-span';
 
 export interface FileStart {
   kind: string;
@@ -61,15 +61,33 @@ const isoAt: SpanAt = (carrier, at) => {
 };
 
 /** Three bytes occur by chance, in raw pixels above all, so code has to follow. */
-const SHORT_PHP = /^<\?=(?=[ -~\s]{8})\s*([$`(@]{1,3}[a-z_]|["'][ -~]{0,40}[A-Za-z]{3}|[a-z_]{3,40}\s*\()/;
+const SHORT_PHP =
+  /^<\?=(?=[ -~\s]{8})\s*(\/\*|[$`(@]{1,3}[a-z_]|["'][ -~]{0,40}[A-Za-z]{3}|[a-z_]{3,40}\s*\()/;
 const WITH_HANDLER = /^<\w+[\s/][ -;=?-~\s]*(\bon[a-z]{3,}\s*=|javascript:|srcdoc)/i;
-const page = (magic: string, pattern: RegExp): FileStart => ({
+const pageFrom = (carrier: Carrier, start: number): Span => ({
+  start,
+  end: carrier.endOfText(start),
+  isGuess: true,
+  declaredType: 'text/html',
+});
+/** A title can name a tag, so some count only beside `companion`, which may stand anywhere. */
+const page = (magic: string, pattern: RegExp, companion?: RegExp): FileStart => ({
   kind: 'page',
   magic,
   inAnyCase: true,
-  spanAt: async (carrier, at) => {
-    const span = await textMatching(pattern)(carrier, at);
-    return span && { ...span, declaredType: 'text/html' };
+  spanAt: (carrier, at) =>
+    pattern.test(carrier.text(at, 512)) && (!companion || carrier.matches(companion))
+      ? pageFrom(carrier, at)
+      : undefined,
+});
+/** These run with no click, and on an element of any name. */
+const handler = (magic: string): FileStart => ({
+  kind: 'page',
+  magic,
+  inAnyCase: true,
+  spanAt(carrier, at) {
+    const tag = /<[a-z][ -;=?-~\s]*[\s/"']$/i.exec(carrier.text(at - 512, 512))?.[0];
+    return tag && /^\w+\s*=/.test(carrier.text(at, 64)) ? pageFrom(carrier, at - tag.length) : undefined;
   },
 });
 const mail = (magic: string): FileStart => ({
@@ -128,6 +146,7 @@ export const BINARY_STARTS: FileStart[] = [
   { kind: 'cfb', magic: '\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1', spanAt: withHeader(0, /^.{56}feff0[9c]000600/) },
   { kind: 'pdf', magic: '%PDF-', spanAt: pdfWithHeaderAt },
   { kind: 'pdf', magic: '0 obj', spanAt: pdfWithObjectAt },
+  { kind: 'pdf', magic: 'endobj', spanAt: pdfWithObjectEndingAt },
   { kind: 'exe', magic: 'PE\0\0', spanAt: programWithHeaderAt },
   {
     kind: 'elf',
@@ -141,7 +160,7 @@ export const BINARY_STARTS: FileStart[] = [
   },
 ];
 
-/** These are made of words, which mean nothing in a text, a database or a program. */
+/** These mean nothing in a text, a database or a program. */
 export const TEXTUAL_STARTS: FileStart[] = [
   {
     kind: 'video',
@@ -151,7 +170,19 @@ export const TEXTUAL_STARTS: FileStart[] = [
   { kind: 'rtf', magic: '{\\rtf', spanAt: withHeader(0, /^.{10}31(5c|7b|20|0[ad])/) },
   { kind: 'php', magic: '<?php', inAnyCase: true, spanAt: textMatching(/^<\?php\s/i) },
   { kind: 'php', magic: '<?=', inAnyCase: true, spanAt: textMatching(SHORT_PHP) },
-  ...['<html', '<script', '<!doctype html'].map((magic) => page(magic, /^<[!\w ]+?[\s/>][ -~\s]{4}/)),
+  page('<!doctype html', /^<!doctype html[\s>]/i),
+  page('<html', /^<html[\s/>][ -~\s]{4}/i, /<(body|head|\/html)[\s>]/i),
+  page('<script', /^<script[\s/>]/i, /<\/script|<svg/i),
+  ...['onload', 'onerror', 'onfocus', 'ontoggle', 'onbegin', 'onanimation', 'ontransition'].map(handler),
+  // Unpackers also read a zip whose list of members is wrong or missing. Databases hold such pieces rightly.
+  {
+    kind: 'zip entry',
+    magic: 'PK\x03\x04',
+    spanAt: (carrier, start) =>
+      /^.{8}[0-3].(00|03).{4}0[089ce]00.{32}(?!00)..00/.test(carrier.read(start, 30).toString('hex'))
+        ? { start, end: carrier.sizeBytes, isGuess: true }
+        : undefined,
+  },
   ...['<svg', '<img', '<body', '<iframe', '<details', '<video', '<audio'].map((magic) =>
     page(magic, WITH_HANDLER),
   ),

@@ -41,11 +41,13 @@ function runsCode({ name: element, attributes }: Element): boolean {
   });
 }
 
+const isFarUrl = (url: string) => isRemote(url.replace(/[\t\n\r]/g, ''));
+
 /** A frame, a plug-in or a redirection. Pictures, fonts and style sheets are none. */
-function fetchesPage(element: Element): boolean {
+function fetchesPage(element: Element, hasFarBase: boolean): boolean {
   const has = hasAttribute.bind(null, element);
   const isFar = (url: string) =>
-    isRemote(url.replace(/[\t\n\r]/g, '')) && !/^\s*(data|about|cid|javascript):/i.test(url);
+    (hasFarBase || isFarUrl(url)) && !/^\s*((data|about|cid|javascript):|$)/i.test(url);
   if (/^(i?frame|object|embed)$/.test(element.name)) return has('src', isFar) || has('data', isFar);
   return has('http-equiv', /refresh/i) && has('content', (value) => isFar(value.replace(REFRESH_DELAY, '')));
 }
@@ -56,6 +58,7 @@ export function pageListener(
   scope: 'everywhere' | 'by namespace',
 ): ElementListener {
   const webPrefixes = new Set<string>();
+  let hasFarBase = false;
   return {
     open(element) {
       for (const { name, prefix, value } of element.attributes)
@@ -63,7 +66,8 @@ export function pageListener(
       if (element.name === 'svg' || element.name === 'html') webPrefixes.add(element.prefix);
       if (scope !== 'everywhere' && !webPrefixes.has(element.prefix)) return;
       if (runsCode(element)) found('script');
-      if (fetchesPage(element)) found('external_content');
+      hasFarBase ||= element.name === 'base' && hasAttribute(element, 'href', isFarUrl);
+      if (fetchesPage(element, hasFarBase)) found('external_content');
     },
   };
 }

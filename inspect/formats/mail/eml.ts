@@ -15,7 +15,7 @@ const UNCERTAIN_ENCODING = /^(?!(base64|quoted-printable)$).*(base|64|quot|print
 const DECIDING_FIELDS = ['content-transfer-encoding', 'content-type'];
 /** A header behind a lone carriage return starts a line for some programs only. */
 const AFTER_LONE_CR = /\rcontent-(type|transfer-encoding|disposition)[ \t]*:/i;
-const STRAY_PART = /^(content-(type|transfer-encoding|disposition)\s*:|begin [0-7]{3} |[\w+/]{60,}\r?$)/im;
+const STRAY_PART = /^(content-(type|transfer-encoding|disposition)\s*:|begin [0-7]{1,4} |[\w+/]{60,}\r?$)/im;
 const NAME_PARAMETER = /name\*?\s*=\s*(?:"([^"]*)|([^;\s]+))/gi;
 /** Routing, signatures and ids, which no mail program shows. They are only searched, and without what looks like addresses. */
 const HIDDEN_FIELD =
@@ -70,6 +70,12 @@ function hasTwoReadings(node: Node): boolean {
   );
 }
 
+/** Without the blank line, some programs start the body at the first line that is no field. */
+const hasBodyInHeader = (node: Node): boolean =>
+  node.headers !== false &&
+  valuesOf(node, 'content-transfer-encoding').length > 0 &&
+  node.headers.getList().some(({ line }) => /^([\w+/]{60,}|(=[\dA-F]{2}){8}.*)\r?$/m.test(line));
+
 async function namesOf(node: Node): Promise<string[]> {
   const { default: libmime } = await import('libmime');
   return [...valuesOf(node, 'content-type'), ...valuesOf(node, 'content-disposition')].flatMap((value) => {
@@ -101,9 +107,12 @@ export const mail: Format = {
         const node = next.value;
         // Where a boundary is not the stated one, the parts stand between the parts.
         if (node.type === 'data') isDecoded &&= !STRAY_PART.test(node.value.toString('latin1'));
-        if (node.type === 'node') isDecoded &&= !hasTwoReadings(node);
+        if (node.type === 'node') isDecoded &&= !hasTwoReadings(node) && !hasBodyInHeader(node);
         if (node.type !== 'node' || node.multipart) next = await chunks.next();
         else {
+          // RFC 2046: a digest's parts are mails, unless they say otherwise.
+          const isInDigest = node.parentNode && node.parentNode.multipart === 'digest';
+          if (isInDigest && valuesOf(node, 'content-type').length === 0) node.contentType = 'message/rfc822';
           const name =
             node.filename ||
             (Object.hasOwn(NAMES, node.contentType || '') ? NAMES[node.contentType || ''] : 'attachment');

@@ -5,7 +5,7 @@ import { hasMatch } from '../text/quick-text';
 
 const FIELD = /^([!-9;-~]+)[ \t]*:/gm;
 const USUAL_FIELDS = ['to', 'subject', 'date', 'received', 'message-id'];
-const MIME_FIELDS = ['mime-version', 'content-type', 'content-transfer-encoding'];
+const MIME_FIELDS = ['mime-version', 'content-type', 'content-transfer-encoding', 'content-disposition'];
 const DECLARES_PARTS = /[\r\n]content-(type[ \t]*:\s*multipart\/|transfer-encoding[ \t]*:)/i;
 /** Editors add a byte-order mark or blank lines, Apple Mail a length, and a mailbox or a POP server a line or two. */
 const BEFORE_HEADER = /^(\xef\xbb\xbf)?(\d+ *\n)?[\r\n]*((?![!-9;-~]+[ \t]*:)[ -~\t]+(\r\n|\r|\n)){0,3}/;
@@ -21,8 +21,8 @@ export const endsLinesInCr = (head: Buffer): boolean =>
 export async function startsWithHeader(file: PartFile): Promise<boolean> {
   const { head, sizeBytes, declaredType } = file;
   const offset = headerOffset(head);
-  if (!/^(?![<{"])[!-9;-~]{1,76}[ \t]*:/.test(head.toString('latin1', offset, offset + KB))) return false;
-  if (/^message\/rfc822/.test(declaredType ?? '')) return true;
+  if (!/^(?![<{"])[!-9;-~]{1,998}[ \t]*:/.test(head.toString('latin1', offset, offset + KB))) return false;
+  if (/^message\/(rfc822|global|news)\b(?!-)/.test(declaredType ?? '')) return true;
   const start = head.toString('latin1', offset).replace(/\r\n?/g, '\n');
   const end = start.indexOf('\n\n');
   if (end < 0 && sizeBytes > head.length) return hasMatch(file, DECLARES_PARTS);

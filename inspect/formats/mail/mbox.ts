@@ -12,12 +12,19 @@ function separatorLength(bytes: Buffer): number | undefined {
   )?.[0].length;
 }
 
+/** Once a file is a mailbox, mail programs ask for no date. */
+const laterSeparatorLength = (bytes: Buffer): number | undefined =>
+  separatorLength(bytes) ??
+  /^From [^\n]*\n(?=([A-Za-z][\w-]*:[^\n]*\n([ \t][^\n]*\n)*){2})/.exec(
+    bytes.toString('latin1', 0, 1024),
+  )?.[0].length;
+
 function* separators({ path, sizeBytes, head }: PartFile): Iterable<{ start: number; end: number }> {
   yield { start: 0, end: separatorLength(head) ?? 0 };
   for (let from = 0; from < sizeBytes; from += MB) {
     const block = readRange(path, from, MB + 1024);
     for (let at = block.indexOf(MARK); at >= 0 && at < MB; at = block.indexOf(MARK, at + 1)) {
-      const length = separatorLength(block.subarray(at + 1));
+      const length = laterSeparatorLength(block.subarray(at + 1));
       if (length) yield { start: from + at + 1, end: from + at + 1 + length };
     }
   }

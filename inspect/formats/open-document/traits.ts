@@ -4,7 +4,7 @@ import { type Element, type ElementListener, hasAttribute } from '../text/elemen
 
 /** XML without any of these has no trait. */
 export const TRAIT_MARKS =
-  /<!DOCTYPE|dde|module|source|object|template|floating-frame|applet|database|sun\.star\.script|macro|execute|file-entry|&#/i;
+  /<!DOCTYPE|dde|module|source|object|template|floating-frame|applet|database|script|webservice|macro|execute|file-entry|&#/i;
 /** A library's list of modules is there even when it is empty. */
 export const MACRO_MEMBER = /(^|\/)(Basic\/(?!(.*\/)?script-l[bc]\.xml$)|Scripts\/)/i;
 
@@ -23,6 +23,9 @@ function readElement(element: Element, traits: TraitWriter): void {
   if (name === 'source-code' || isMacroCall) traits.add('macro');
   if (/^dde-(source|connection-decl|link)$/.test(name) || has('formula', callsDde)) traits.add('auto_action');
   if (/^event(-listener)?$/.test(name) && has('action', /^\s*execute/i)) traits.add('auto_action');
+  // A field that becomes a page's script when the document is saved for the web.
+  if (name === 'script' && element.prefix === 'text') traits.add('script');
+  if (has('formula', /\bWEBSERVICE\s*\(/i)) traits.add('external_content');
   if (LINKS.test(name) ? has('href', leavesPackage) : name === 'template' && has('href', isRemote))
     traits.add('external_content');
   const isDocument = name === 'file-entry' && has('full-path', /.\/$/) && has('media-type', EMBEDDED_TYPE);

@@ -8,7 +8,7 @@ import type { Page } from './document';
 import { type Handle, isCrash, outOfMemory, type Pdfium } from './pdfium';
 import { listOf, type PlacedImage, pageArea } from './survey';
 
-const FORMAT = { grey: 1, colour: 4 };
+const BGRA = 4;
 /** By PDFium's number for a format: grey, BGR, BGR with a spare byte, and BGRA. */
 const CHANNELS = [undefined, 1, 3, 4, 4] as const;
 const CLIP_GROWTH = 2000;
@@ -129,11 +129,10 @@ export interface Drawing {
   area: Area;
   pixelsPerPoint: number;
   maxPixels: number;
-  format: keyof typeof FORMAT;
 }
 
 /** An area of the page as a viewer shows it. */
-export function areaPicture(open: Page, { area, pixelsPerPoint, maxPixels, format }: Drawing): Picture {
+export function areaPicture(open: Page, { area, pixelsPerPoint, maxPixels }: Drawing): Picture {
   const { pdfium } = open;
   const { api } = pdfium;
   const longer = Math.max(widthOf(area), heightOf(area));
@@ -141,7 +140,7 @@ export function areaPicture(open: Page, { area, pixelsPerPoint, maxPixels, forma
   const pixels = (points: number) => Math.round(points * scale);
   const size = { width: pixels(widthOf(area)) || 1, height: pixels(heightOf(area)) || 1 };
   return pictureOf(pdfium, size, () => {
-    const bitmap = api.FPDFBitmap_CreateEx(size.width, size.height, FORMAT[format], 0, 0);
+    const bitmap = api.FPDFBitmap_CreateEx(size.width, size.height, BGRA, 0, 0);
     if (!bitmap) throw outOfMemory();
     api.FPDFBitmap_FillRect(bitmap, 0, 0, size.width, size.height, WHITE);
     const { right, bottom } = pageArea(open);

@@ -23,8 +23,9 @@ export const pdf: Format = {
     return isPdf ? { type: 'pdf', mediaType: 'application/pdf', embedsFiles: true } : undefined;
   },
 
-  // Illustrator keeps its own drawing in a PDF, packed with zstd and cut into streams. A form has scripts.
-  claims: ({ path }) => ['pdf', 'zstd', ...(includesAny(path, ['/XFA']) ? ['page'] : [])],
+  // Illustrator keeps its own drawing in a PDF, packed with zstd and cut into streams.
+  // Deflate leaves pieces of an attached zip as they are. A form has scripts.
+  claims: ({ path }) => ['pdf', 'zstd', 'zip entry', ...(includesAny(path, ['/XFA']) ? ['page'] : [])],
 
   findEnd(bytes) {
     const end = bytes.lastIndexOf('%%EOF');

@@ -105,7 +105,7 @@ export async function readPicturedText(
 ): Promise<void> {
   const { texts, layer } = surveyPage(open);
   if (!isGarbled) for (const object of texts) open.pdfium.api.FPDFPageObj_SetIsActive(object, false);
-  await text.recognise(areaPicture(open, { ...drawing, maxPixels: MAX_PIXELS, format: 'grey' }), {
+  await text.recognise(areaPicture(open, { ...drawing, maxPixels: MAX_PIXELS }), {
     text: typed,
     areas: isGarbled ? [] : layer.map((covered) => within(covered, drawing.area)),
   });

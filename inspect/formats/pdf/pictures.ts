@@ -29,9 +29,7 @@ async function readPage(open: Page, seen: Set<string>, pictures: PictureWriter):
   const addArea = async (whole: Area) => {
     const area = overlapOf(whole, pageArea(open));
     if (sizeOf(area) > 0)
-      await add(
-        areaPicture(open, { area, pixelsPerPoint: 2, maxPixels: MAX_SIDE ** 2 / 2, format: 'colour' }),
-      );
+      await add(areaPicture(open, { area, pixelsPerPoint: 2, maxPixels: MAX_SIDE ** 2 / 2 }));
   };
 
   const { images, patterns, texts } = surveyPage(open);

@@ -19,6 +19,8 @@ const WRAPPED_MACROS = '\nQWN0aXZlTWltZQ';
 /** What a system launches: shortcuts of Windows and Linux, changes to the registry, and Java's and Windows' installers. */
 const LAUNCHER =
   /^(\s*[#;].*\n)*\s*(\[(Desktop Entry|InternetShortcut|autorun)\]|REGEDIT4\s|Windows Registry Editor Version|(<\?xml.*\?>\s*)?<jnlp\s)/i;
+/** A browser runs the XSLT that such a file holds, which can write a script. */
+const OWN_TRANSFORM = /^\s*(<\?xml\s[^>]*>\s*)?<\?xml-stylesheet\s[^>]*href\s*=\s*["']#/;
 const WEB_QUERY = /^WEB\s+1\s+\S+:/;
 /** XML without any of these has no trait, and is not parsed. */
 const XML_MARKS =
@@ -28,6 +30,7 @@ export async function findTextTraits(file: PartFile, traits: TraitWriter): Promi
   const start = (await textStartOf(file.head)) ?? file.head.toString('latin1');
   if (MACRO_SHEET.test(start) || includesAny(file.path, [WRAPPED_MACROS])) traits.add('macro');
   if (LAUNCHER.test(start.slice(0, KB))) traits.add('script');
+  if (OWN_TRANSFORM.test(start)) traits.add('script');
   if (WEB_QUERY.test(start)) traits.add('external_content');
   if (start.startsWith('ID;P') && callsDde(start)) traits.add('auto_action');
 

@@ -14,10 +14,25 @@ const gapsOf = async (file) => (await inspector.scan(file)).gaps.map(({ reason }
 const MAIL = eml({ 'a.bin': program() }).toString();
 cases(['executable in a.bin'], {
   'a mail behind 70 KB of headers': `${'X-Padding: aaaaaaaaaaaaaaaaaaaaaaaaaaaaaa\r\n'.repeat(1800)}${MAIL}`,
+  'a mail whose first field has a long name': `X-${'a'.repeat(200)}: b\r\n${MAIL}`,
   'a mail with old Macintosh line ends': MAIL.replaceAll('\r\n', '\r'),
   "a mail behind a POP server's line": `+OK message follows\r\n${MAIL}`,
   'a mail behind a sender without a date': `From jo@example.org\r\n${MAIL}`,
 });
+
+const QUOTED = `Content-Transfer-Encoding: quoted-printable\n\n${program().toString('hex').toUpperCase().replace(/../g, '=$&')}`;
+const withPart = (type, part) => `Content-Type: multipart/${type}; boundary=B\n\n--B\n${part}\n--B--\n`;
+test.each([
+  ['a digest', withPart('digest', `\n${QUOTED}`)],
+  ['an international mail', withPart('mixed', `Content-Type: message/global\n\n${QUOTED}`)],
+  ['a mail without a sender', `Content-Disposition: attachment\n${QUOTED}`],
+  [
+    "a mailbox's second mail, without a date",
+    `From a Mon Jan 1 10:00:00 2024\nTo: b\n\nHi\n\nFrom x\nTo: b\n${withPart('mixed', QUOTED)}`,
+  ],
+])('a program in %s is found', async (_kind, mail) =>
+  expect(await inspector.traits(mail)).toContainEqual(expect.stringMatching(/^executable in /)),
+);
 
 cases(['script in a.txt'], {
   'a mail part with a second name': eml({ 'a.txt': 'Hello' })
@@ -52,6 +67,7 @@ cases(['embedded_file', 'html in run.sh', 'script in run.sh'], {
 
 test.each([
   ['two encodings', MAIL.replace('Content-Type: application', 'Content-Transfer-Encoding: 7bit\r\n$&')],
+  ['a body that follows its header at once', withPart('mixed', QUOTED.replace('\n\n', '\n'))],
   ['two boundaries', MAIL.replace('boundary=', 'boundary=x; $&')],
   ['a part behind a lone carriage return', MAIL.replace('\r\nContent-Disposition', '\rContent-Disposition')],
 ])('a mail with %s has a gap', async (_kind, mail) => expect(await gapsOf(mail)).toEqual(['unreadable']));

@@ -2,7 +2,7 @@ import { nameTraits } from '../../../core/report/name-traits';
 import { join, wide } from '../../support/binary-office';
 import { docx, xlsx } from '../../support/content-samples';
 import { traitCases } from '../../support/trait-cases';
-import { relationship } from '../../support/trait-samples';
+import { odt, relationship } from '../../support/trait-samples';
 
 const { cases } = traitCases();
 
@@ -23,16 +23,20 @@ cases(['external_content'], {
     'xl/connections.xml': `<connections xmlns="http://schemas.openxmlformats.org/a"><webPr url="${REMOTE}"/></connections>`,
   }),
   'a formula that fetches': xlsx([], `<c><f>_xlfn.WEBSERVICE("${REMOTE}")</f></c>`),
+  "LibreOffice's formula that fetches": odt(`<table-cell formula='of:=WEBSERVICE("${REMOTE}")'/>`),
   'a query file': `WEB\r\n1\r\n${REMOTE}\r\n`,
 });
 cases(['external_content', 'html'], {
   'a remote frame': `<html><iframe src="${REMOTE}"></iframe>`,
+  'a frame under a remote base': `<html><base href="${REMOTE}"><iframe src="a.html"></iframe>`,
   'a redirection': `<html><meta http-equiv=refresh content="0; url=${REMOTE}">`,
 });
 cases(['html'], {
   'a local frame and a remote picture': `<html><iframe src="a.html"></iframe><img src="${REMOTE}">`,
 });
 cases(['script'], {
+  "a document's script field": odt('<text:script>a()</text:script>'),
+  'XML that transforms itself': '<?xml version="1.0"?><?xml-stylesheet type="text/xsl" href="#s"?><d/>',
   'a desktop entry': '#!/usr/bin/env xdg-open\n[Desktop Entry]\nExec=true',
   'an internet shortcut': `[InternetShortcut]\r\nURL=${REMOTE}`,
   'a change to the registry': join('\xff\xfe', wide('Windows Registry Editor Version 5.00\r\n')),
