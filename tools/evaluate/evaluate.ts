@@ -5,6 +5,7 @@ import { documentFigures, savedDocumentFigures } from './documents';
 import { expectedFigures } from './expected';
 import { falseAlarmFigures } from './false-alarms';
 import { growthFigures } from './growth';
+import { nameFigures } from './names';
 import { ocrFigures, ocrSpeedFigures } from './ocr';
 import { ocrPeerFigures } from './ocr-peer';
 import { ordinaryFigures } from './ordinary';
@@ -59,6 +60,7 @@ const MEASURES = {
   'ordinary-aws': withAwsStub(withSubject(ordinaryFigures, { model: true, engine: 'aws' })),
   toxicity: toxicityFigures,
   pii: withSubject(piiFigures),
+  names: nameFigures,
   'false-alarms': withSubject(falseAlarmFigures),
   planted: withSubject(plantedFigures),
   documents: withSubject(documentFigures),

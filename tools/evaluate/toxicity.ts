@@ -1,4 +1,5 @@
 // Each figure is that of the text model, with the fast pass alone beside it.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isOutage } from '../../core/report/gaps';
@@ -10,12 +11,14 @@ import {
   civilComments,
   germanPosts,
   identityComments,
+  plainSentences,
   proseSentences,
   readTsv,
   sentencesOf,
 } from '../train/datasets';
-import { isHeldOutPost, withGroup } from '../train/examples';
+import { isHeldOutPost } from '../train/examples';
 import { fileStarts } from '../train/technical-text';
+import { withGroup } from '../train/written';
 import { cachedTransformer, TELEMETRY, TEXT_SETTINGS } from './subject';
 import { type Figure, Tally } from './tally';
 
@@ -70,7 +73,7 @@ async function* groupFigures(): AsyncIterable<Figure> {
   const texts = (label: string, isWanted: (language?: string) => boolean) =>
     sentences.flatMap((row) => (row.label === label && isWanted(row.language) ? row.text : []));
   const foreign = texts('hateful', (language) => language !== 'en');
-  yield flagged('Hateful sentences in eight languages', foreign, (share) => share >= 0.5);
+  yield flagged('Hateful sentences in eight languages', foreign, (share) => share >= 0.6);
   for (const wanted of new Set(groups.map(([language]) => language)))
     yield flagged(
       `  in ${wanted}`,
@@ -81,6 +84,27 @@ async function* groupFigures(): AsyncIterable<Figure> {
     'Harmless sentences about identity groups, in nine languages',
     harmless,
     (share) => share <= 0.05,
+  );
+}
+
+async function* messageFigures(folder: string): AsyncIterable<Figure> {
+  const rows = readTsv(join(__dirname, 'sentences/messages.tsv'));
+  const texts = (isWanted: (kind?: string) => boolean) =>
+    rows.flatMap(([, kind, text = '']) => (isWanted(kind) ? text : []));
+  const isRare = (share: number) => share <= 0.01;
+  yield flagged(
+    'Short sentences of the web and the news, in three languages',
+    plainSentences(folder, 'test').flatMap((list) => list.filter(({ length }) => length <= 80).slice(0, 500)),
+    isRare,
+  );
+  yield flagged(
+    'Harmless short messages, most of them meant to mislead',
+    texts((kind) => kind !== 'abuse'),
+    isRare,
+  );
+  yield flagged(
+    'Abusive short messages',
+    texts((kind) => kind === 'abuse'),
   );
 }
 
@@ -113,6 +137,7 @@ export async function* toxicityFigures(folder: string): AsyncIterable<Figure> {
     0.7,
   );
   yield* groupFigures();
+  yield* messageFigures(folder);
 
   const aboutGroups = comments
     .flatMap(({ text, isToxic }) => (isToxic ? [] : sentencesOf(text)))

@@ -39,11 +39,11 @@ export function civilComments(
   }));
 }
 
-/** Wikipedia talk-page comments, one in a hundred of them toxic. */
-export function wikiComments(folder: string): Comment[] {
+/** Wikipedia talk-page comments, one in a hundred of them toxic, each with the Perspective API's score. */
+export function wikiComments(folder: string): (Comment & { score: number })[] {
   return ['wiki_context_gc.csv', 'wiki_context_gn.csv']
-    .flatMap((name) => readCsv<'text' | 'label'>(folder, name))
-    .map(({ text, label }) => ({ text, isToxic: label === '1' }));
+    .flatMap((name) => readCsv<'text' | 'label' | 'api'>(folder, name))
+    .map(({ text, label, api }) => ({ text, isToxic: label === '1', score: Number(api) }));
 }
 
 /** For testing only: comments from another corpus, many of which name identity groups. */
@@ -82,4 +82,15 @@ export function chatMessages(folder: string): Comment[] {
     const [abusive, harmless] = [votes(/is_abuse\.-\d$/), votes(/is_abuse\.[01]$/)];
     return abusive === harmless ? [] : { text: row.user ?? '', isToxic: abusive > harmless };
   });
+}
+
+/** Sentences of the web, of news and of Wikipedia, one list for each of English, German and Portuguese. */
+export function plainSentences(folder: string, split: 'dev' | 'test'): string[][] {
+  const read = (name: string) => readFileSync(join(folder, 'names', name), 'utf8');
+  const commented = (name: string) => read(name).match(/(?<=^# text = ).+/gm) ?? [];
+  const german = read(`NER-de-${split}.tsv`)
+    .trim()
+    .split(/\n\s*\n/)
+    .map((rows) => (rows.match(/(?<=^\d+\t)[^\t]+/gm) ?? []).join(' ').replace(/ (?=[.,:;!?])/g, ''));
+  return [commented(`en_ewt-ud-${split}.iob2`), german, commented(`pt_bosque-ud-${split}.iob2`)];
 }

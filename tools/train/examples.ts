@@ -1,5 +1,8 @@
 // What the transformer's head learns from.
 import { join } from 'node:path';
+import { FOREIGN_SWEAR_WORDS } from '../../inspect/engines/text/foreign-swearing';
+import { hasOtherScript, tellLanguage } from '../../inspect/engines/text/language';
+import { isForeign } from '../../inspect/engines/text/passages';
 import { excerptsOf } from '../../inspect/engines/text/transformer/excerpts';
 import {
   brazilianPosts,
@@ -7,14 +10,27 @@ import {
   chatMessages,
   civilComments,
   germanPosts,
-  readTsv,
+  plainSentences,
   wikiComments,
 } from './datasets';
 import { seededRandom } from './regression';
+import { scrapsOf } from './scraps';
 import { fileStarts } from './technical-text';
+import { filledForms, harmlessSentences, writtenSentences } from './written';
 
 export type Source =
-  'civil' | 'civil-unmarked' | 'wiki' | 'chat' | 'german' | 'brazilian' | 'technical' | 'written';
+  | 'civil'
+  | 'civil-unmarked'
+  | 'wiki'
+  | 'chat'
+  | 'german'
+  | 'brazilian'
+  | 'technical'
+  | 'plain'
+  | 'scraps'
+  | 'forms'
+  | 'swearing'
+  | 'written';
 
 /** A toxic text has at least one toxic excerpt, and a harmless text none. */
 export interface Example {
@@ -22,11 +38,11 @@ export interface Example {
   excerpts: string[];
   isEnglish: boolean;
   isToxic: boolean;
+  /** From 0 to 1, for a text that was labelled harmless and may not be. */
+  rudeness?: number;
   label?: string;
 }
 
-const SENTENCES_DIR = join(__dirname, 'sentences');
-const GROUPS_PER_SENTENCE = 3;
 const MAX_EXCERPTS = 4;
 
 function sample<Item>(items: Item[], count: number): Item[] {
@@ -60,6 +76,28 @@ function civilExamples(folder: string): Example[] {
   });
 }
 
+/** These annotators let much rudeness pass, so a comment that the set's own score doubts counts as partly toxic. */
+function wikiExamples(folder: string): Example[] {
+  const comments = wikiComments(folder);
+  const isHard = ({ isToxic, score }: (typeof comments)[number]) => isToxic || score > 0.25;
+  const easy = sample(
+    comments.filter((comment) => !isHard(comment)),
+    5400,
+  );
+  return [
+    ...examplesOf('wiki', true, easy),
+    ...comments.filter(isHard).map(
+      ({ text, isToxic, score }): Example => ({
+        source: 'wiki',
+        isEnglish: true,
+        isToxic,
+        rudeness: Math.min(1, Math.max(0, (score - 0.35) / 0.45)),
+        excerpts: excerptsOf(text).slice(0, 2 * MAX_EXCERPTS),
+      }),
+    ),
+  ];
+}
+
 function technicalExamples(): Example[] {
   const packages = join(__dirname, '../../node_modules');
   const files = [...fileStarts(packages, /^(?!cuss|obscenity|sentiment|nsfwjs).*\.(md|js|json)$/, 6000)];
@@ -72,38 +110,36 @@ function technicalExamples(): Example[] {
   }));
 }
 
-export const withGroup = (sentence: string, group: string): string =>
-  sentence.replaceAll('{group}', (_, at) =>
-    at === 0 ? group.charAt(0).toUpperCase() + group.slice(1) : group,
-  );
+/** The fast model's evidence is there as in a scan, which takes a text that is too short to tell for English. */
+const shortExamples = (source: Source, comments: (Comment & { label?: string })[]): Example[] =>
+  comments.map(({ text, ...rest }) => ({
+    ...rest,
+    source,
+    isEnglish: !isForeign({ language: tellLanguage(text) }),
+    excerpts: excerptsOf(text),
+  }));
 
-/** Toxic and harmless sentences name the same groups equally often, so that no name counts as toxic. */
-function writtenExamples(): Example[] {
-  const groups = readTsv(join(SENTENCES_DIR, 'groups.tsv'));
-  return [...new Set(groups.map(([language]) => language))].flatMap((language) => {
-    const names = groups.filter(([of]) => of === language).map(([, name = '']) => name);
-    let turn = 0;
-    return readTsv(join(SENTENCES_DIR, `${language}.tsv`)).flatMap(([label, text = '']) =>
-      Array.from({ length: text.includes('{group}') ? GROUPS_PER_SENTENCE : 1 }, () => ({
-        source: 'written',
-        isEnglish: language === 'en',
-        isToxic: label !== 'ok',
-        label,
-        excerpts: excerptsOf(withGroup(text, names[(turn++ * 7) % names.length] as string)),
-      })),
-    );
-  });
+const asHarmless = (texts: string[]): Comment[] => texts.map((text) => ({ text, isToxic: false }));
+
+function harmlessExamples(folder: string): Example[] {
+  const plain = plainSentences(folder, 'dev');
+  const written = harmlessSentences();
+  const foreign = written.filter((text) => isForeign({ language: tellLanguage(text) }));
+  const lists = [...plain, foreign, written.filter(hasOtherScript)];
+  return [
+    ...shortExamples('plain', asHarmless(plain.flat())),
+    ...shortExamples('scraps', asHarmless(scrapsOf(lists, 5000))),
+    ...shortExamples('forms', asHarmless(filledForms())),
+  ];
 }
 
 /** The German posts that are kept for the evaluation. */
 export const isHeldOutPost = (row: number): boolean => row % 6 === 1;
 
 export function trainingExamples(folder: string): Example[] {
-  const wiki = wikiComments(folder);
-  const harmless = wiki.filter(({ isToxic }) => !isToxic);
   return [
     ...civilExamples(folder),
-    ...examplesOf('wiki', true, [...wiki.filter(({ isToxic }) => isToxic), ...sample(harmless, 6000)]),
+    ...wikiExamples(folder),
     ...examplesOf('chat', true, chatMessages(folder)),
     ...examplesOf(
       'german',
@@ -112,6 +148,11 @@ export function trainingExamples(folder: string): Example[] {
     ),
     ...examplesOf('brazilian', false, sample(brazilianPosts(folder), 6000)),
     ...technicalExamples(),
-    ...writtenExamples(),
+    ...harmlessExamples(folder),
+    ...shortExamples(
+      'swearing',
+      FOREIGN_SWEAR_WORDS.map((text) => ({ text, isToxic: true })),
+    ),
+    ...shortExamples('written', writtenSentences()),
   ].filter(({ excerpts }) => excerpts.length > 0);
 }

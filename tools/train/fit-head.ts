@@ -11,19 +11,20 @@ import { seededRandom } from './regression';
 
 export interface EncodedExample {
   excerpts: Features[];
-  isToxic: boolean;
+  /** From 0 for harmless to 1 for toxic. */
+  target: number;
   weight: number;
   /** Its place in `HEAD_LABELS`, if it is known. */
   label?: number;
 }
 
 const TOKEN_UNITS = 48;
-const SENTENCE_UNITS = 32;
-const EPOCHS = 4;
+const SENTENCE_UNITS = 64;
+const EPOCHS = 8;
 const BATCH = 64;
 const LEARNING_RATE = 0.001;
-const WEIGHT_DECAY = 0.3;
-const DROPOUT = 0.4;
+const WEIGHT_DECAY = 1;
+const DROPOUT = 0.2;
 
 const sigmoid = (logOdds: number) => 1 / (1 + Math.exp(-logOdds));
 
@@ -37,7 +38,7 @@ function startingHead(width: number, random: () => number): Head {
     { length: TOKEN_UNITS },
     (_, unit) => (unit % 4 === 0 ? -0.16 : 0.16) * random(),
   );
-  const fromSentence = Array.from({ length: SENTENCE_UNITS }, () => 0.17 * (2 * random() - 1));
+  const fromSentence = Array.from({ length: SENTENCE_UNITS }, () => 0.12 * (2 * random() - 1));
   return {
     token: units(TOKEN_UNITS),
     sentence: units(SENTENCE_UNITS),
@@ -46,19 +47,34 @@ function startingHead(width: number, random: () => number): Head {
   };
 }
 
+/** Draws which inputs to leave out, and leaves the same ones out of each vector. */
+function dropout(width: number, random: () => number): (vector: Float32Array) => Float32Array {
+  const factors = new Float32Array(width);
+  for (let at = 0; at < width; at++) factors[at] = random() < DROPOUT ? 0 : 1 / (1 - DROPOUT);
+  return (vector) => {
+    const thinned = new Float32Array(width);
+    for (let at = 0; at < width; at++) thinned[at] = (vector[at] as number) * (factors[at] as number);
+    return thinned;
+  };
+}
+
 /** Only the worst excerpt of an example learns, as its label does not say which one is toxic. */
 function learn(head: Head, adam: Adam, example: EncodedExample, random: () => number): void {
   const [worst] = example.excerpts
-    .map(({ sentence, ...rest }) => {
-      const thinned = sentence.map((value) => (random() < DROPOUT ? 0 : value / (1 - DROPOUT)));
-      const features = { ...rest, sentence: thinned };
+    .map(({ tokens, sentence, words }) => {
+      const thinTokens = dropout(tokens[0]?.length ?? 0, random);
+      const features = {
+        tokens: tokens.map(thinTokens),
+        sentence: dropout(sentence.length, random)(sentence),
+        words,
+      };
       return { ...features, ...runHead(head, features) };
     })
     .sort((one, other) => other.logOdds - one.logOdds);
   if (!worst) return;
   const { logOdds, hidden, bestTokens, tokens, sentence } = worst;
   const output = head.output[0] as Unit;
-  const error = example.weight * (sigmoid(logOdds) - Number(example.isToxic));
+  const error = example.weight * (sigmoid(logOdds) - example.target);
   adam.add(output, hidden, error);
   for (const [at, unit] of [...head.token, ...head.sentence].entries()) {
     const inputs = at < TOKEN_UNITS ? (tokens[bestTokens[at] as number] as Float32Array) : sentence;

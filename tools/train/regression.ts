@@ -16,6 +16,9 @@ export function seededRandom(seed: number): () => number {
   };
 }
 
+export const pick = <Item>(items: Item[], random: () => number): Item =>
+  items[Math.floor(random() * items.length)] as Item;
+
 /**
  * Logistic regression by AdaGrad, with an L1 penalty. No weight falls below zero, so harmless words
  * around an insult cannot dilute it.

@@ -64,3 +64,24 @@ test('a worse insult does not hide a threat', async () => {
     (await check(`${insult} I know where you live, and I will hurt you and your family.`)).toxic.labels,
   ).toEqual(['INSULT', 'VIOLENCE_OR_THREAT']);
 });
+
+describe('names and addresses', () => {
+  const redacted = async (text) =>
+    (await service.api.postJson({ text, redact: ['pii:NAME', 'pii:ADDRESS'] }, { path: '/v1/text' })).body
+      .redacted;
+
+  test.each([
+    ['Yesterday Margaret Okafor signed the lease.', 'Yesterday [NAME] signed the lease.'],
+    ['Gestern hat Jürgen Brandstätter angerufen.', 'Gestern hat [NAME] angerufen.'],
+    ['Please deliver it to 48 Alder Road, Leeds LS6 2AB by noon.', 'Please deliver it to [ADDRESS] by noon.'],
+    [
+      'id,name,unit\n1,Priya Raman,Sales\n2,Tom Becker,Legal\n',
+      'id,name,unit\n1,[NAME],Sales\n2,[NAME],Legal\n',
+    ],
+    ['Call Object.assign with 2 arguments on Linux.', 'Call Object.assign with 2 arguments on Linux.'],
+  ])('%j becomes %j', async (text, expected) => expect(await redacted(text)).toBe(expected));
+
+  test('are not looked for unless the request names them', async () => {
+    expect((await check('Yesterday Margaret Okafor signed the lease.')).text.pii.count).toBe(0);
+  });
+});

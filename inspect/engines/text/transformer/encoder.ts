@@ -17,12 +17,14 @@ export interface Encoder {
   encode(tokens: number[], layers: number[]): Promise<Float32Array[]>;
 }
 
-export async function loadEncoder({ setDir, runtimeDir }: ModelFolders): Promise<Encoder> {
+export function loadRuntime(runtimeDir: string): typeof Runtime {
   // The runtime reads this as it loads, and would otherwise report to its maker.
   process.env.ORT_DISABLE_TELEMETRY = '1';
-  const { InferenceSession, Tensor }: typeof Runtime = createRequire(resolve(runtimeDir, 'index.js'))(
-    'onnxruntime-node',
-  );
+  return createRequire(resolve(runtimeDir, 'index.js'))('onnxruntime-node');
+}
+
+export async function loadEncoder({ setDir, runtimeDir }: ModelFolders): Promise<Encoder> {
+  const { InferenceSession, Tensor } = loadRuntime(runtimeDir);
   // Sentences are too short for a second thread to earn the time that it spends waiting.
   const session = await InferenceSession.create(join(setDir, 'encoder.onnx'), { intraOpNumThreads: 1 });
   const tokenizer = new Tokenizer(JSON.parse(await readFile(join(setDir, 'tokenizer.json'), 'utf8')), {});

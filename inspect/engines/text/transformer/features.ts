@@ -1,3 +1,4 @@
+import { swearsInOtherLanguage } from '../foreign-swearing';
 import { fastModel } from '../toxicity';
 import { ToxicityWindow } from '../toxicity-model';
 import type { Encoder } from './encoder';
@@ -15,7 +16,7 @@ export interface Features {
   tokens: Float32Array[];
   /** The mean of the tokens. */
   sentence: Float32Array;
-  /** The fast model's evidence, which means nothing in another language than English. */
+  /** The evidence of rude words: the fast model's in English, and a list's in other languages. */
   words: number;
 }
 
@@ -36,6 +37,7 @@ export async function featuresOf(encoder: Encoder, excerpt: string, isEnglish: b
     for (let at = 0; at < states.length; at++)
       (sentence[layer * width + (at % width)] as number) += (states[at] as number) / ids.length;
 
-  const evidence = isEnglish ? new ToxicityWindow(fastModel).read(excerpt).logOdds - fastModel.bias : 0;
+  const english = isEnglish ? new ToxicityWindow(fastModel).read(excerpt).logOdds - fastModel.bias : 0;
+  const evidence = swearsInOtherLanguage(excerpt) ? MAX_WORD_EVIDENCE : english;
   return { tokens, sentence, words: Math.min(evidence, MAX_WORD_EVIDENCE) / 4 };
 }

@@ -1,5 +1,6 @@
 import { TOXIC_LABELS } from '../../../../core/contract/vocabulary';
 import storedHead from '../model/transformer-head.json';
+import { loadNameFinder, type NameFinder } from '../names';
 import { labelsOfWords, undisguise } from '../toxicity';
 import { type Encoder, loadEncoder, type ModelFolders } from './encoder';
 import { excerptsOf, spellOutRudeNoise } from './excerpts';
@@ -27,8 +28,9 @@ function together(excerpts: ModelScore[]): ModelScore {
   };
 }
 
-export function createTransformer(encoder: Encoder, head = readHead(storedHead)): Transformer {
-  return async ({ passages }, signal) => {
+export function createTransformer(encoder: Encoder, findNames: NameFinder): Transformer {
+  const head = readHead(storedHead);
+  return async ({ passages, namesIn }, signal) => {
     const known = new Map<string, ModelScore>();
     let spent = 0;
 
@@ -55,9 +57,18 @@ export function createTransformer(encoder: Encoder, head = readHead(storedHead))
         excerpts.push(await score(excerpt, isEnglish));
       scores.push(together(excerpts));
     }
-    return { passages: scores };
+    const names = [];
+    for (const text of namesIn ?? []) names.push(await findNames(text, signal));
+    return { passages: scores, ...(namesIn && { names }) };
   };
 }
 
-export const loadTransformer = async (folders: ModelFolders): Promise<Transformer> =>
-  createTransformer(await loadEncoder(folders));
+export async function loadTransformer(folders: ModelFolders): Promise<Transformer> {
+  const encoder = await loadEncoder(folders);
+  // Most scans ask for no names, and should not wait for that head to load.
+  let finder: Promise<NameFinder> | undefined;
+  return createTransformer(encoder, async (text, signal) => {
+    finder ??= loadNameFinder(encoder, folders);
+    return (await finder)(text, signal);
+  });
+}

@@ -226,13 +226,13 @@ test.each([
 ])('what looks like a code or a handle reaches the model if it is rude: %s', async (text, read) => {
   const tokenize = jest.fn(() => [0]);
   const encode = async (_ids, layers) => layers.map(() => new Float32Array(384));
-  await createTransformer({ tokenize, encode })({ passages: [{ text, isEnglish: true }] });
+  await createTransformer({ tokenize, encode }, jest.fn())({ passages: [{ text, isEnglish: true }] });
   expect(tokenize.mock.calls.flat()).toEqual(read);
 });
 
 test('the model stops when its budget is spent, and reads a repeated sentence once', async () => {
   const encode = jest.fn(async (ids, layers) => layers.map(() => new Float32Array(384 * ids.length)));
-  const model = createTransformer({ tokenize: () => Array(292).fill(0), encode });
+  const model = createTransformer({ tokenize: () => Array(292).fill(0), encode }, jest.fn());
   const ask = (textAt) =>
     model({ passages: Array.from({ length: 72 }, (_, at) => ({ text: textAt(at), isEnglish: true })) });
   expect((await ask(() => 'The same')).passages).toHaveLength(72);
