@@ -9,7 +9,8 @@ const RULES = {
   aws: 'dns-errors outbound-address',
   definitions: 'manifest',
   erasure: 'tombstone',
-  guard: 'backfill/record bucket-policy events guardduty object states tags threat-tag',
+  guard: 'backfill/record bucket-policy events guardduty object promotion/versions states tags threat-tag',
+  outputs: 'filename json record release',
   policy:
     'decision file-types findable-conditions parse pii-wording rules suggestions type-spellings wording',
   results:

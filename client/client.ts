@@ -1,12 +1,13 @@
 import { HEADERS } from '../core/contract/headers';
 import { LIMITS } from '../core/contract/limits';
+import type { Download } from '../core/contract/outputs';
 import type { Usage } from '../core/contract/responses';
 import type { ListedScan, ScanList } from '../core/contract/scan-list';
-import type { ScanStatus } from '../core/contract/vocabulary';
+import type { FileName, ScanStatus } from '../core/contract/vocabulary';
 import { Connection } from './connection';
 import { ApiError, ScangateError } from './errors';
 import { hashOf, nameOf, withBlob } from './file-source';
-import { formPayload, jsonPayload, type Payload, uploadTo } from './payloads';
+import { downloadFrom, formPayload, jsonPayload, type Payload, uploadTo } from './payloads';
 import { hasEnded, parseBody, parseScan, requireDecision, requireResult, requireStatus } from './responses';
 import { everyScan, type ListOptions, listQuery } from './scan-list';
 import { delay, isFailedScanResponse } from './transport';
@@ -21,6 +22,7 @@ import type {
   ScanResult,
   ScanState,
   TextOptions,
+  WithOutputs,
 } from './types';
 
 type Route = '/v1/scan' | '/v1/scan/async';
@@ -41,7 +43,10 @@ export class Scangate {
   }
 
   /** Sends a file of up to 200 MB and waits for the policy's decision, which a failed scan gets too. */
-  scan(file: FileInput, options: PolicyScanOptions): Promise<DecidedScan>;
+  scan<const Options extends PolicyScanOptions>(
+    file: FileInput,
+    options: Options,
+  ): Promise<DecidedScan & WithOutputs<Options>>;
   /**
    * Sends a file of up to 200 MB and waits for its result.
    * @throws ScanFailedError if the file could not be checked, and there is no policy
@@ -73,6 +78,35 @@ export class Scangate {
       ? this.#post('/v1/scan/async', jsonPayload(options, `${source.url}`), options)
       : this.#sendFile('/v1/scan/async', source as FileInput, options));
     return { scan_id, status };
+  }
+
+  /** Starts a scan whose file somebody else, such as a browser, PUTs to `upload_url`. */
+  async createUpload(options: ScanOptions = {}): Promise<{ scan_id: string; upload_url: string }> {
+    const { scan_id, upload_url } = await this.#post('/v1/scan/async', jsonPayload(options), options);
+    if (upload_url) return { scan_id, upload_url };
+    throw new ApiError(
+      422,
+      'The file of this Idempotency-Key has been uploaded already',
+      'idempotency_mismatch',
+    );
+  }
+
+  /**
+   * The bytes of the file, its safe copy or its text. The key needs the scope `download`.
+   * @throws ApiError with the status 409 if the result does not allow it, 404 if it was not made, and 410 once it is gone
+   */
+  async download(scanId: string, name: FileName, options: CallOptions = {}): Promise<Buffer> {
+    return downloadFrom(
+      (await this.downloadUrl(scanId, name, options)).url,
+      options,
+      this.#connection.retries,
+    );
+  }
+
+  /** The same as an address that needs no key, for a browser or a stream. It lasts five minutes. */
+  async downloadUrl(scanId: string, name: FileName, options: CallOptions = {}): Promise<Download> {
+    const path = `/v1/scan/${encodeURIComponent(scanId)}/files/${encodeURIComponent(name)}`;
+    return parseBody<Download>(await this.#connection.get(path, options), ({ url }) => URL.canParse(url));
   }
 
   /**

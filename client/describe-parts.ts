@@ -6,8 +6,6 @@ import type { AnalysisName, GapReason } from '../core/contract/vocabulary';
 
 export const SUBJECTS: Record<AnalysisName, string> = { virus: 'malware', nsfw: 'images', text: 'text' };
 
-export const PATH_SEPARATOR = ' › ';
-
 /** A part that was not checked, and every analysis that missed it for the same reason. */
 export interface UncheckedPart {
   path: string[];

@@ -2,15 +2,25 @@ export { CONDITIONS } from '../core/contract/conditions';
 export type { HistoryEntry, ScanDetails, ScanSource, WebhookEventState } from '../core/contract/details';
 export type { ErrorCode } from '../core/contract/errors';
 export type { Finding, Gap, PiiEntity, Trait } from '../core/contract/findings';
+export type {
+  Download,
+  Outputs,
+  RefusedOutput,
+  Removed,
+  SafeCopy,
+  TextOutput,
+} from '../core/contract/outputs';
 export type { Action, Condition, Decision, DecisionReason, Policy } from '../core/contract/policy';
 export type { Usage } from '../core/contract/responses';
 export type { ListedScan, ScanList } from '../core/contract/scan-list';
 export type {
   AnalysisName,
   FailureReason,
+  FileName,
   FindingKind,
   GapReason,
   HistoryEvent,
+  OutputName,
   PiiType,
   ScanStatus,
   ScanType,

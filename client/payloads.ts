@@ -1,7 +1,7 @@
 import type { ScanRequest } from '../core/contract/requests';
 import { ApiError, FileError } from './errors';
-import { type HttpRequest, send } from './transport';
-import type { ScanOptions } from './types';
+import { type HttpRequest, type HttpResponse, send } from './transport';
+import type { CallOptions, ScanOptions } from './types';
 
 export interface Payload extends Pick<HttpRequest, 'body' | 'onSent'> {
   type: string;
@@ -14,6 +14,8 @@ const fieldsOf = (options: ScanOptions): Partial<Record<keyof ScanRequest, unkno
   webhook_url: options.webhookUrl,
   policy: options.policy,
   subject: options.subject,
+  outputs: options.outputs,
+  redact: options.redact,
 });
 
 /** Progress is about the file, so a form's own bytes are left out. */
@@ -59,7 +61,16 @@ export async function uploadTo(
     onSent: progressReporter(file, options),
     signal: options.signal,
   };
-  const { status, text } = await send(request, retries);
-  if (status !== 200)
-    throw new ApiError(status, `The upload was refused: ${/<Code>(\w+)</.exec(text)?.[1] ?? status}`);
+  requireSuccess('upload', await send(request, retries));
 }
+
+function requireSuccess(transfer: string, { status, bytes }: HttpResponse): Buffer {
+  if (status === 200) return bytes;
+  throw new ApiError(
+    status,
+    `The ${transfer} was refused: ${/<Code>(\w+)</.exec(`${bytes}`)?.[1] ?? status}`,
+  );
+}
+
+export const downloadFrom = async (url: string, { signal }: CallOptions, retries: number): Promise<Buffer> =>
+  requireSuccess('download', await send({ method: 'GET', url, headers: {}, signal }, retries));

@@ -1,5 +1,6 @@
 import type { ErrorCode } from '../core/contract/errors';
 import { HEADERS } from '../core/contract/headers';
+import type { Outputs } from '../core/contract/outputs';
 import { type FailureReason, SCAN_STATUSES, VERDICTS } from '../core/contract/vocabulary';
 import { ApiError, ScanFailedError, ScangateError } from './errors';
 import { type HttpResponse, isFailedScanResponse } from './transport';
@@ -15,12 +16,12 @@ function tryParseJson(text: string) {
 
 /** `isExpected` looks only at what the client relies on, so a newer service may add fields. */
 export function parseBody<Body>(response: HttpResponse, isExpected: (body: Body) => boolean): Body {
-  const { status, headers, text } = response;
+  const { status, headers, bytes } = response;
   if (isFailedScanResponse(response)) {
     const reason = (headers.get(HEADERS.scanReason) ?? 'engine_unavailable') as FailureReason;
     throw new ScanFailedError(headers.get(HEADERS.scanId) ?? '', reason);
   }
-  const body = tryParseJson(text);
+  const body = tryParseJson(bytes.toString());
   if (status !== 200 && typeof body?.error === 'string')
     throw new ApiError(status, body.error, headers.get(HEADERS.error) as ErrorCode | null);
   if (status === 200 && body && isExpected(body)) return body;
@@ -32,13 +33,20 @@ export function requireStatus(response: HttpResponse, status: 202 | 204): void {
   if (response.status !== status) parseBody(response, () => false);
 }
 
+/** The safe copy gets it too, so that `isAllowed` needs nothing else. */
+export function withWarning<Body extends object>(body: Body, warning: string | null) {
+  const { safe_copy: copy } = (body as { outputs?: Outputs }).outputs ?? {};
+  if (copy && warning) Object.assign(copy, { warning });
+  return { ...body, warning };
+}
+
 export function parseScan(response: HttpResponse): ScanState & { upload_url?: string } {
   const body = parseBody<ScanState>(
     response,
     (scan) =>
       typeof scan.scan_id === 'string' && SCAN_STATUSES.includes(scan.status) && Boolean(scan.details),
   );
-  return { ...body, warning: response.headers.get(HEADERS.warning) };
+  return withWarning(body, response.headers.get(HEADERS.warning));
 }
 
 export const hasEnded = ({ status }: ScanState): boolean => status === 'complete' || status === 'failed';

@@ -18,7 +18,7 @@ export interface HttpRequest extends Pick<ScanOptions, 'signal'> {
 export interface HttpResponse {
   status: number;
   headers: Headers;
-  text: string;
+  bytes: Buffer;
 }
 
 /** Rejects with the signal's own reason, as `fetch` does. */
@@ -73,7 +73,11 @@ async function attempt({
       credentials: 'omit',
       window: null,
     });
-    return { status: response.status, headers: response.headers, text: await response.text() };
+    return {
+      status: response.status,
+      headers: response.headers,
+      bytes: Buffer.from(await response.arrayBuffer()),
+    };
   } catch (error) {
     signal?.throwIfAborted();
     if (bodyError) throw bodyError;
@@ -88,8 +92,9 @@ async function attempt({
 export const isFailedScanResponse = ({ status, headers }: HttpResponse): boolean =>
   status === 502 && headers.has(HEADERS.scanId);
 
-const isRetryable = (response: HttpResponse): boolean =>
-  response.status === 409 || (response.status >= 500 && !isFailedScanResponse(response));
+const isRetryable = ({ method }: HttpRequest, response: HttpResponse): boolean =>
+  (response.status === 409 && method !== 'GET') ||
+  (response.status >= 500 && !isFailedScanResponse(response));
 
 /** Repeats the very same request, so a submission keeps its Idempotency-Key. */
 export async function send(request: HttpRequest, retries: number): Promise<HttpResponse> {
@@ -98,7 +103,7 @@ export async function send(request: HttpRequest, retries: number): Promise<HttpR
     const isLast = !(tries < retries);
     if (outcome instanceof ConnectionError) {
       if (isLast) throw outcome;
-    } else if (isLast || !isRetryable(outcome)) return outcome;
+    } else if (isLast || !isRetryable(request, outcome)) return outcome;
     const retryAfterMs =
       outcome instanceof Error ? 0 : Number(outcome.headers.get('retry-after')) * 1000 || 0;
     // The default's seven delays outlast the 35 seconds for which a crashed request can hold its key.

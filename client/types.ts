@@ -1,8 +1,9 @@
 import type { ScanDetails } from '../core/contract/details';
+import type { Outputs } from '../core/contract/outputs';
 import type { Condition, Decision, Policy } from '../core/contract/policy';
 import type { JudgedScan, Scan, WebhookEvent } from '../core/contract/responses';
 import type { TextCheck } from '../core/contract/text';
-import type { ScanType } from '../core/contract/vocabulary';
+import type { OutputName, ScanType } from '../core/contract/vocabulary';
 
 /** A path, a `file:` URL, bytes, a Blob, or a Node or web stream of bytes. A string is always a path. */
 export type FileInput = string | URL | Uint8Array | ArrayBuffer | Blob | AsyncIterable<Uint8Array>;
@@ -36,6 +37,10 @@ export interface ScanOptions extends CallOptions {
   policy?: Policy | string;
   /** `virus` selects malware detection; `nsfw` selects image and text analysis. Both by default. */
   scanTypes?: ScanType[];
+  /** What to hand back beside the result. Fetch them with `download`. */
+  outputs?: readonly OutputName[];
+  /** What to replace by `[TYPE]` in the output `text`: `true` for whatever is found, or `pii` and `secret` conditions. */
+  redact?: boolean | readonly Condition[];
   /** Shown as `details.filename`. By default, the name of the path, the `File` or the URL. */
   filename?: string;
   /** Your own id for the person who sent the file, of up to 128 characters. Shown as `details.subject`. */
@@ -56,6 +61,11 @@ export interface ScanOptions extends CallOptions {
 export interface PolicyScanOptions extends ScanOptions {
   policy: Policy | string;
 }
+
+/** A scan that asked for outputs has them, once it has ended. */
+export type WithOutputs<Options extends ScanOptions> = Options extends { outputs: readonly (infer Name)[] }
+  ? { outputs: Required<Pick<Outputs, Name & OutputName>> }
+  : unknown;
 
 export interface TextOptions extends CallOptions {
   /** A policy, or the name of one that the service has. The result then has a `decision`. */

@@ -2,6 +2,7 @@ import { Webhook } from 'standardwebhooks';
 import { HEADERS } from '../core/contract/headers';
 import type { WebhookEvent } from '../core/contract/responses';
 import { WebhookError } from './errors';
+import { withWarning } from './responses';
 import type { VerifiedEvent } from './types';
 
 /**
@@ -21,7 +22,7 @@ export function verifyWebhook(
   const named = Object.fromEntries(entries.map(([name, value]) => [name.toLowerCase(), `${value ?? ''}`]));
   try {
     const event = new Webhook(secret).verify(Buffer.from(body), named) as WebhookEvent;
-    return { ...event, warning: named[HEADERS.warning] || null };
+    return withWarning(event, named[HEADERS.warning] || null);
   } catch (cause) {
     throw new WebhookError(`The webhook is not to be trusted: ${(cause as Error).message}`, { cause });
   }

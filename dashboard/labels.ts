@@ -4,6 +4,7 @@ import type {
   FailureReason,
   FindingKind,
   GapReason,
+  RemovedName,
   ScanStatus,
   SkipReason,
   TraitName,
@@ -67,6 +68,14 @@ export const TRAIT_LABELS: Record<TraitName, string> = {
   location: 'GPS location',
   polyglot: 'Hidden file of another format',
   unknown_data: 'Data of no known type',
+  hidden_text: 'Hidden text',
+};
+
+export const REMOVED_LABELS: Record<RemovedName, string> = {
+  ...TRAIT_LABELS,
+  metadata: 'Metadata',
+  signature: 'Digital signature',
+  video: 'Video or sound',
 };
 
 export const FINDING_LABELS: Record<FindingKind, string> = {

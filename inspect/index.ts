@@ -1,6 +1,6 @@
 // Bytes in, report out. Nothing here knows of scans, accounts, tables or queues.
 
-import { rm } from 'node:fs/promises';
+import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ComprehendClient } from '@aws-sdk/client-comprehend';
 import { RekognitionClient } from '@aws-sdk/client-rekognition';
@@ -8,6 +8,7 @@ import type { KnownCondition } from '../core/contract/conditions';
 import type { ContentAnalysisName } from '../core/contract/vocabulary';
 import { type Analyses, type Outline, skipped } from '../core/report/analysis';
 import { narrowGaps, type StoredGap } from '../core/report/gaps';
+import type { Redaction } from '../core/report/on-request';
 import type { ContentSettings } from '../core/wiring/content-settings';
 import type { CustomPattern } from '../core/wiring/custom-patterns';
 import { type ContentContext, failedAnalysis } from './engines/coverage';
@@ -16,11 +17,13 @@ import { scanForMalware } from './engines/malware';
 import { type ClamdSettings, type DefinitionSet, ResidentClamd } from './engines/malware/resident-clamd';
 import { CLIENT_OPTIONS, NO_PAID_ANSWERS, type PaidAnswers } from './engines/paid-call';
 import { analyseText } from './engines/text';
-import { type TextEngine, textEngine } from './engines/text/conclude';
+import { type TextEngine, textEngine, withRequest } from './engines/text/conclude';
 import type { Transformer } from './engines/text/transformer/protocol';
 import { TooHeavy } from './failure';
 import { readRange } from './formats/byte-ranges';
 import { type Allowance, CONTENT_SECONDS, SOLID_ARCHIVE_BYTES } from './limits';
+import { type BuiltCopy, buildSafeCopy } from './outputs/safe-copy';
+import { type BuiltText, buildText } from './outputs/text';
 import { listGaps } from './report';
 import { BUNDLE_FILES } from './sandbox/protocol';
 import { Sandbox } from './sandbox/sandbox';
@@ -44,7 +47,7 @@ export interface InspectorOptions extends ClamdSettings {
 export interface LocalFile {
   path: string;
   sizeBytes: number;
-  /** A folder for this file alone. It is left as it was found. */
+  /** A folder for this file alone. Only the outputs are left in it. */
   scratchDir: string;
   /** Aborts when the file's time is up. */
   deadline: AbortSignal;
@@ -58,10 +61,17 @@ export interface Wanted {
   /** The conditions that the text is searched for only on request. */
   requested?: KnownCondition[];
   paid?: PaidAnswers;
+  /** These are left in the file's `scratchDir`. The text needs `trait:hidden_text` among the `requested`. */
+  outputs?: { safeCopy?: boolean; text?: { redaction: Redaction } };
+}
+
+export interface BuiltOutputs {
+  safeCopy?: BuiltCopy;
+  text?: BuiltText;
 }
 
 /** An analysis is present exactly when it was wanted. `traitGaps` say where the outline may lack something. */
-export type Report = Outline & Partial<Analyses> & { traitGaps: StoredGap[] };
+export type Report = Outline & Partial<Analyses> & { traitGaps: StoredGap[]; built?: BuiltOutputs };
 
 const WARMING_SECONDS = 60;
 
@@ -133,7 +143,7 @@ export class Inspector {
   }
 
   private async report(
-    { path, sizeBytes, deadline }: LocalFile,
+    { path, sizeBytes, deadline, scratchDir }: LocalFile,
     wanted: Wanted,
     dir: string,
   ): Promise<Report> {
@@ -184,15 +194,42 @@ export class Inspector {
               isLate ||= Date.now() >= context.stopAt;
             });
 
+    const keeper = wanted.outputs?.text && { ...wanted.outputs.text, texts: [] };
+    // Text that is read only to be handed out is not worth paying for.
+    const comprehend = wanted.text || keeper?.redaction ? this.text.comprehend : undefined;
+    const reader = withRequest({ ...this.text, comprehend }, wanted.requested);
+    if (wanted.outputs) await mkdir(dir, { recursive: true });
     const [virus, nsfw, text] = await Promise.all([
       malware,
       wanted.nsfw ? analyse('nsfw', this.images, analyseImages) : undefined,
-      wanted.text ? analyse('text', { ...this.text, requested: wanted.requested }, analyseText) : undefined,
+      wanted.text || keeper
+        ? analyse('text', reader, (engine) => analyseText(engine, context, keeper))
+        : undefined,
     ]);
     if (allowance && isLate) throw new TooHeavy('Its text and pictures take too long');
+    const built: BuiltOutputs = {};
+    if (wanted.outputs?.safeCopy)
+      built.safeCopy = await buildSafeCopy(tree, sandbox, {
+        dir,
+        to: join(scratchDir, 'safe_copy'),
+        deadline,
+      });
+    if (keeper && text) {
+      const check = { ...reader, telemetry, redact: keeper.redaction };
+      const request = { analysis: text, texts: keeper.texts, check, to: join(scratchDir, 'text'), deadline };
+      built.text = await buildText(tree, sandbox, request);
+    }
+
     const { type = 'unknown', mediaType = 'application/octet-stream' } = tree.root.identity ?? {};
     const outline = { type, mediaType, partsTotal: tree.partsTotal, ...listTraits(tree) };
     const walkGaps = narrowGaps(tree.gaps, (condition) => condition === 'trait');
-    return { ...outline, traitGaps: listGaps([...walkGaps, ...(await traitGaps)]), virus, nsfw, text };
+    return {
+      ...outline,
+      traitGaps: listGaps([...walkGaps, ...(await traitGaps)]),
+      virus,
+      nsfw,
+      text: wanted.text ? text : undefined,
+      ...(wanted.outputs && { built }),
+    };
   }
 }

@@ -2,7 +2,7 @@
 
 import type { TextAnalysis } from '../core/report/analysis';
 import { skipped } from '../core/report/analysis';
-import { type Redaction, requestedConditions } from '../core/report/on-request';
+import type { Redaction } from '../core/report/on-request';
 import { Coverage, failedAnalysis, type Source } from './engines/coverage';
 import { NO_PAID_ANSWERS } from './engines/paid-call';
 import {
@@ -12,8 +12,10 @@ import {
   type TextSource,
   textEngine,
   textToJudge,
+  withRequest,
 } from './engines/text/conclude';
-import { outside, redact } from './engines/text/redact';
+import { redact, uncheckedIn } from './engines/text/redact';
+import { SeenText } from './engines/text/seen-text';
 import { judge, TextPass } from './engines/text/text-pass';
 import type { Telemetry } from './telemetry';
 import type { Part, Tree } from './tree';
@@ -31,11 +33,14 @@ const PLAIN_TEXT: Source['identity'] = {
   hasTraits: false,
   hasText: true,
   hasPictures: false,
+  canRebuild: false,
 };
 
 export interface TextCheck extends Omit<TextEngine, 'name'> {
   telemetry: Telemetry;
   redact?: Redaction;
+  /** Is told how many values of each type were replaced. */
+  counts?: Record<string, number>;
 }
 
 /** Never rejects. A failed analysis comes without `redacted`, as Comprehend might have found more to hide. */
@@ -46,9 +51,9 @@ export async function checkText(
   if (check.settings.engine === 'off')
     return {
       analysis: skipped('engine_off'),
-      redacted: check.redact ? redact(text, [], check.redact) : undefined,
+      redacted: check.redact ? redact(text, [], check.redact, check.patterns, check.counts) : undefined,
     };
-  const engine = textEngine(check);
+  const engine = withRequest(textEngine(check), check.requested);
   const deadline = AbortSignal.timeout(CHECK_SECONDS * 1000);
   const context = { telemetry: check.telemetry, paid: NO_PAID_ANSWERS, deadline };
   const root: Part = { level: 0, role: 'part', file: { path: '', sizeBytes: 0 }, digest: '', children: [] };
@@ -59,18 +64,22 @@ export async function checkText(
     pass.write(text);
     const reading = pass.end();
     const judged = judge(textToJudge(engine, reading));
-    const source: TextSource = { copies: [root], identity: PLAIN_TEXT, passageCount: reading.passageCount };
+    const seen = new SeenText();
+    if (engine.findsHidden) seen.write(text);
+    const source: TextSource = {
+      copies: [root],
+      identity: PLAIN_TEXT,
+      passageCount: reading.passageCount,
+      ...seen.end(),
+    };
     const { analysis, entities, searched } = await concludeText(
       engine,
       { sources: [source], reading, judged, coverage },
       context,
     );
     if (!check.redact) return { analysis };
-    const promised = requestedConditions(undefined, check.redact);
-    const unchecked = promised.flatMap((condition) =>
-      outside(searched.get(condition) ?? [], reading.characters),
-    );
-    return { analysis, redacted: redact(text, [...entities, ...unchecked], check.redact, check.patterns) };
+    const places = [...entities, ...uncheckedIn({ source: 0, ...reading }, searched, check.redact)];
+    return { analysis, redacted: redact(text, places, check.redact, check.patterns, check.counts) };
   } catch (error) {
     return { analysis: failedAnalysis('text', error, engine.name, context) };
   }

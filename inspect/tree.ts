@@ -1,6 +1,6 @@
 import { LIMITS } from '../core/contract/limits';
-import type { AnalysisName, GapReason, TraitName } from '../core/contract/vocabulary';
-import { KINDS_OF, narrowGaps, type StoredGap } from '../core/report/gaps';
+import type { AnalysisFailure, AnalysisName, GapReason, TraitName } from '../core/contract/vocabulary';
+import { asAnalysisFailure, KINDS_OF, narrowGaps, type StoredGap } from '../core/report/gaps';
 import type { Member, PartOptions } from './formats/format';
 import { LARGE_FILE_TIME_FACTOR } from './limits';
 import { shortenPath } from './paths';
@@ -57,6 +57,10 @@ export const isLargeFile = ({ root }: Tree): boolean => root.file.sizeBytes > LI
 
 export const secondsFor = (tree: Tree, usualSeconds: number): number =>
   isLargeFile(tree) ? LARGE_FILE_TIME_FACTOR * usualSeconds : usualSeconds;
+
+/** Why not all of a part's members came out of it. */
+export const damageOf = ({ gaps }: Tree, part: Part): AnalysisFailure | undefined =>
+  asAnalysisFailure(gaps.findLast((gap) => gap.part === part && gap.fails)?.reason ?? '');
 
 /** For the reader of a format that is a zip inside. */
 export const membersOf = ({ identity, children }: Part): Member[] =>

@@ -1,6 +1,6 @@
 import type { Construct } from 'constructs';
 import { LIMITS } from '../core/contract/limits';
-import { FILE_PREFIX, MANIFEST_KEY, UPLOAD_PREFIX } from '../core/wiring/bucket-layout';
+import { FILE_PREFIX, MANIFEST_KEY, OUTPUT_PREFIX, UPLOAD_PREFIX } from '../core/wiring/bucket-layout';
 import type { apiEnvironment, Variables } from '../core/wiring/environment';
 import { KEY_PREFIXES, LIST_INDEX } from '../core/wiring/table-layout';
 import { ServiceFunction } from './service-function';
@@ -36,8 +36,9 @@ export function createApiFunction(scope: Construct, name: string, shared: Shared
   api.allowItems(scansTable, ['Query', 'DeleteItem'], [scan, file]);
   api.allowItems(scansTable, ['BatchGetItem'], [scan]);
   api.allowIndex(LIST_INDEX.name);
-  api.allowObjects(filesBucket, ['PutObject', 'DeleteObject'], `${FILE_PREFIX}*`);
-  // An `upload_url` carries the rights of the role that signed it.
+  // An address to upload to or to download from carries the rights of the role that signed it.
+  api.allowObjects(filesBucket, ['PutObject', 'GetObject', 'DeleteObject'], `${FILE_PREFIX}*`);
+  api.allowObjects(filesBucket, ['GetObject', 'DeleteObject'], `${OUTPUT_PREFIX}*`);
   api.allowObjects(filesBucket, ['PutObject', 'GetObject', 'DeleteObject'], `${UPLOAD_PREFIX}*`);
   api.allowMissingObjects(filesBucket);
   api.allowObjects(definitionsBucket, ['GetObject'], MANIFEST_KEY);

@@ -2,7 +2,13 @@ import { Duration } from 'aws-cdk-lib';
 import { Stats } from 'aws-cdk-lib/aws-cloudwatch';
 import type { RecursiveLoop } from 'aws-cdk-lib/aws-lambda';
 import type { Construct } from 'constructs';
-import { FILE_PREFIX, MANIFEST_KEY, SETS_PREFIX, UPLOAD_PREFIX } from '../core/wiring/bucket-layout';
+import {
+  FILE_PREFIX,
+  MANIFEST_KEY,
+  OUTPUT_PREFIX,
+  SETS_PREFIX,
+  UPLOAD_PREFIX,
+} from '../core/wiring/bucket-layout';
 import type { scannerEnvironment, Variables } from '../core/wiring/environment';
 import { KEEP_WARM_EVENT } from '../core/wiring/messages';
 import { KEY_PREFIXES } from '../core/wiring/table-layout';
@@ -64,6 +70,8 @@ function createScanner(
   scanner.consume(queue, { batchSize: 1 });
   scanner.allowItems(storage.scansTable, ['GetItem', 'PutItem'], [KEY_PREFIXES.scan, KEY_PREFIXES.file]);
   if (queue !== 'objects') scanner.allowObjects(storage.filesBucket, ['GetObject'], `${FILE_PREFIX}*`);
+  if (queue === 'direct' || queue === 'bulk')
+    scanner.allowObjects(storage.filesBucket, ['PutObject'], `${OUTPUT_PREFIX}*`);
   scanner.allowObjects(storage.definitionsBucket, ['GetObject'], MANIFEST_KEY);
   scanner.allowObjects(storage.definitionsBucket, ['GetObject'], `${SETS_PREFIX}*`);
   scanner.allowMissingObjects(storage.definitionsBucket);

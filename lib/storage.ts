@@ -2,7 +2,7 @@ import { Duration, RemovalPolicy } from 'aws-cdk-lib';
 import { AttributeType, BillingMode, ProjectionType, Table } from 'aws-cdk-lib/aws-dynamodb';
 import { BlockPublicAccess, Bucket, BucketEncryption, type LifecycleRule } from 'aws-cdk-lib/aws-s3';
 import { Construct } from 'constructs';
-import { FILE_PREFIX, UPLOAD_PREFIX } from '../core/wiring/bucket-layout';
+import { FILE_PREFIX, OUTPUT_PREFIX, UPLOAD_PREFIX } from '../core/wiring/bucket-layout';
 import { DUE_INDEX, LIST_INDEX, TABLE_KEYS } from '../core/wiring/table-layout';
 import { exemptFromNag } from './nag';
 import type { Settings } from './settings';
@@ -39,7 +39,10 @@ export class Storage extends Construct {
     // The sweeper deletes files on time. These rules are the backstop, with days to spare for a backlog.
     this.filesBucket = this.bucket('Files', [
       { prefix: UPLOAD_PREFIX, expiration: Duration.days(3) },
-      { prefix: FILE_PREFIX, expiration: Duration.days(Math.ceil(fileRetentionHours / 24) + 3) },
+      ...[FILE_PREFIX, OUTPUT_PREFIX].map((prefix) => ({
+        prefix,
+        expiration: Duration.days(Math.ceil(fileRetentionHours / 24) + 3),
+      })),
     ]);
   }
 

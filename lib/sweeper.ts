@@ -1,7 +1,7 @@
 import { Duration } from 'aws-cdk-lib';
 import { TreatMissingData } from 'aws-cdk-lib/aws-cloudwatch';
 import type { Construct } from 'constructs';
-import { FILE_PREFIX, MANIFEST_KEY, UPLOAD_PREFIX } from '../core/wiring/bucket-layout';
+import { FILE_PREFIX, MANIFEST_KEY, OUTPUT_PREFIX, UPLOAD_PREFIX } from '../core/wiring/bucket-layout';
 import type { sweeperEnvironment, Variables } from '../core/wiring/environment';
 import { QUEUE_NAMES } from '../core/wiring/messages';
 import { DUE_INDEX, KEY_PREFIXES, LIST_INDEX } from '../core/wiring/table-layout';
@@ -31,6 +31,7 @@ export function createSweeper(scope: Construct, shared: SharedResources): Servic
   );
   sweeper.allowItems(accountsTable, ['UpdateItem'], [KEY_PREFIXES.usage]);
   sweeper.allowObjects(filesBucket, ['DeleteObject'], `${FILE_PREFIX}*`);
+  sweeper.allowObjects(filesBucket, ['DeleteObject'], `${OUTPUT_PREFIX}*`);
   sweeper.allowObjects(filesBucket, ['GetObject', 'DeleteObject'], `${UPLOAD_PREFIX}*`);
   sweeper.allowMissingObjects(filesBucket);
   sweeper.allowObjects(definitionsBucket, ['GetObject'], MANIFEST_KEY);

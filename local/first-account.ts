@@ -1,6 +1,6 @@
 import { defaultKey, hasExpired } from '../core/accounts/keys';
 import { createAccount, readAccount } from '../core/accounts/manage-accounts';
-import { createKey, listKeys, rotateKey } from '../core/accounts/manage-keys';
+import { addScope, createKey, listKeys, rotateKey } from '../core/accounts/manage-keys';
 import { sha256 } from '../core/accounts/secrets';
 import { LIMITS } from '../core/contract/limits';
 import type { AccountServices } from '../core/services';
@@ -39,6 +39,7 @@ async function refreshConnection(
       ? rotateKey(services, account.id)
       : (await createKey(services, account.id, { name: 'connection.json', scopes: ['scan'] })).apiKey;
   const apiKey = [connection.api_key, spareKey].find(works) ?? (await makeKey());
+  await addScope(services, account.id, sha256(apiKey), 'download');
   const fresh = { ...connection, api_key: apiKey, webhook_secret: account.webhookSecret };
   folder.write('connection.json', fresh);
   return fresh;
@@ -62,6 +63,7 @@ export async function connectFirstAccount(
   }
   if (earlier) warn(`${earlier.account_id} is disabled, so connection.json now holds a new account.`);
   const { account, apiKey } = await createAccount(services, FIRST_ACCOUNT);
+  await addScope(services, account.id, sha256(apiKey), 'download');
   const connection = {
     ...earlier,
     base_url: baseUrl,

@@ -1,4 +1,4 @@
-import { createKey } from '../core/accounts/manage-keys';
+import { addScope, createKey } from '../core/accounts/manage-keys';
 import { sha256 } from '../core/accounts/secrets';
 import { KEY_SCOPES } from '../core/contract/vocabulary';
 import { ensureGuardAccount, GUARD_ACCOUNT_ID } from '../core/guard/account';
@@ -16,7 +16,10 @@ export async function connectGuardAccount(
   const isLost = !(await services.accounts.read(GUARD_ACCOUNT_ID));
   await ensureGuardAccount(services);
   const present = await services.keys.readNamed(GUARD_ACCOUNT_ID);
-  if (earlier && present.some(({ hash }) => hash === sha256(earlier))) return connection;
+  if (earlier && present.some(({ hash }) => hash === sha256(earlier))) {
+    await addScope(services, GUARD_ACCOUNT_ID, sha256(earlier), 'download');
+    return connection;
+  }
 
   const request = { name: 'connection.json', scopes: KEY_SCOPES };
   const { apiKey } = await createKey(services, GUARD_ACCOUNT_ID, request, isLost ? earlier : undefined);

@@ -56,7 +56,7 @@ export const locatedIn = (region: string) =>
     : { CreateBucketConfiguration: { LocationConstraint: region as BucketLocationConstraint } };
 
 /** An emulator starts empty, so a bucket that is not there yet is made. */
-async function ensureBucket(s3: S3Client, Bucket: string, region: string): Promise<GuardedBucket> {
+export async function ensureBucket(s3: S3Client, Bucket: string, region: string): Promise<GuardedBucket> {
   const wasCreated = (await regionOf(s3, Bucket)) === undefined;
   if (wasCreated) {
     await s3.send(new CreateBucketCommand({ Bucket, ...locatedIn(region) }));

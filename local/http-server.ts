@@ -1,6 +1,7 @@
-import { createServer, type IncomingMessage } from 'node:http';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { MB } from '../core/contract/limits';
 import { Admission } from './admission';
+import { serveDownload } from './download-endpoint';
 import type { FunctionPool } from './function-pool';
 import { LAMBDA_PAYLOAD_BYTES, serveApi } from './gateway';
 import { closeServer, listenOnLoopback } from './loopback';
@@ -30,10 +31,13 @@ async function dispatch(
   { api, pool, uploads, onCredentialsChange }: Backends,
   doors: ReturnType<typeof createDoors>,
   request: IncomingMessage,
-): Promise<GatewayReply> {
+  response: ServerResponse,
+): Promise<GatewayReply | undefined> {
   const url = new URL(`http://loopback${request.url}`);
   if (url.pathname.startsWith(`/${uploads.bucket}/`))
-    return doors.uploads.serve(request, () => serveUpload(uploads, request, url));
+    return request.method === 'GET'
+      ? serveDownload(uploads, url, response)
+      : doors.uploads.serve(request, () => serveUpload(uploads, request, url));
   const reply = await doors.api.serve(request, () => serveApi(api, pool, request, url));
   // A 5xx may come after the change was stored.
   if ((reply.status === 200 || reply.status >= 500) && CHANGES_CREDENTIALS.test(url.pathname))
@@ -41,7 +45,7 @@ async function dispatch(
   return reply;
 }
 
-/** The one port that callers use, for the API and for uploads. Requests wait until `open` is called. */
+/** The one port that callers use, for the API, uploads and downloads. Requests wait until `open` is called. */
 export async function startHttpServer(
   port: number,
 ): Promise<{ baseUrl: string; open(backends: Backends): void; close(): void }> {
@@ -53,7 +57,9 @@ export async function startHttpServer(
   // S3 puts no limit on how long an upload takes, and clients expect a connection to outlast their own idle time.
   const server = createServer({ requestTimeout: 0, keepAliveTimeout: 120_000 }, async (request, response) => {
     try {
-      const { status, headers, body } = await dispatch(await opened, doors, request);
+      const reply = await dispatch(await opened, doors, request, response);
+      if (!reply) return;
+      const { status, headers, body } = reply;
       response.writeHead(status, { ...headers, 'content-length': Buffer.byteLength(body) }).end(body);
     } catch {
       response.destroy();

@@ -10,7 +10,7 @@ import type { DataFolder } from './data-folder';
 import { syncEventRules } from './event-rules';
 import { FunctionPool } from './function-pool';
 import { functionSpecs, nameFunctions } from './function-specs';
-import { hidesEventDelivery, turnOnEventDelivery } from './guarded-buckets';
+import { ensureBucket, hidesEventDelivery, turnOnEventDelivery } from './guarded-buckets';
 import { hostToolsVersion, localVariables, locateClamav, ocrProps } from './host';
 import { type Backends, startHttpServer } from './http-server';
 import { createLambdaEndpoint } from './lambda-endpoint';
@@ -73,6 +73,8 @@ export async function deployLocally(
   if (!emulators) await syncEventRules(access, template, namePrefix);
   const guardedBuckets = await turnOnEventDelivery(clients.s3, template);
 
+  for (const { promote } of options.props?.guardedBuckets ?? [])
+    if (typeof promote?.bucket === 'string') await ensureBucket(clients.s3, promote.bucket, template.region);
   nameFunctions(template);
   const api = new RestApi(template, door.baseUrl);
   const lambdaServer = createLambdaEndpoint(() => pool, credentials.accessKeyId);

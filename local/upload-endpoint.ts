@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
-import { PutObjectCommand, type S3Client } from '@aws-sdk/client-s3';
+import { type GetObjectCommand, PutObjectCommand, type S3Client } from '@aws-sdk/client-s3';
 import { getSignedUrl } from '@aws-sdk/s3-request-presigner';
 import * as z from 'zod';
 import { LIMITS, MB } from '../core/contract/limits';
@@ -33,16 +33,16 @@ export interface UploadTarget {
   s3: S3Client;
 }
 
-const s3Error = (status: number, code: string, message: string): GatewayReply => ({
+export const s3Error = (status: number, code: string, message: string): GatewayReply => ({
   status,
   headers: { 'content-type': 'application/xml' },
   body: `<?xml version="1.0" encoding="UTF-8"?>\n<Error><Code>${code}</Code><Message>${message}</Message></Error>`,
 });
 
 /** Signs the same request again and compares, because the emulator checks neither signature nor expiry. */
-async function checkSignature(
-  { signer, bucket }: UploadTarget,
-  key: string,
+export async function checkSignature(
+  { signer }: UploadTarget,
+  command: PutObjectCommand | GetObjectCommand,
   url: URL,
 ): Promise<GatewayReply | undefined> {
   const stamp = url.searchParams.get('X-Amz-Date') ?? '';
@@ -50,8 +50,9 @@ async function checkSignature(
     stamp.replace(/^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)Z$/, '$1-$2-$3T$4:$5:$6Z'),
   );
   const expiresIn = Number(url.searchParams.get('X-Amz-Expires'));
-  const command = new PutObjectCommand({ Bucket: bucket, Key: key });
-  const expected = await getSignedUrl(signer, command, { signingDate, expiresIn }).catch(() => undefined);
+  const expected = await getSignedUrl(signer, command as PutObjectCommand, { signingDate, expiresIn }).catch(
+    () => undefined,
+  );
   const sorted = ({ searchParams }: URL): string => [...searchParams].sort().join('&');
   if (!expected || sorted(new URL(expected)) !== sorted(url))
     return s3Error(403, 'SignatureDoesNotMatch', 'The signature does not match.');
@@ -60,11 +61,13 @@ async function checkSignature(
   return undefined;
 }
 
+export const keyIn = ({ bucket }: UploadTarget, url: URL): string => url.pathname.slice(`/${bucket}/`.length);
+
 async function store(target: UploadTarget, request: IncomingMessage, url: URL): Promise<GatewayReply> {
-  const key = url.pathname.slice(`/${target.bucket}/`.length);
+  const key = keyIn(target, url);
   const refusal =
     request.method === 'PUT'
-      ? await checkSignature(target, key, url)
+      ? await checkSignature(target, new PutObjectCommand({ Bucket: target.bucket, Key: key }), url)
       : s3Error(403, 'AccessDenied', 'Access Denied');
   if (refusal) return refusal;
   if (request.headers['content-length'] === undefined)

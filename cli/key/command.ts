@@ -32,7 +32,7 @@ export function addKeyCommands(program: Command): void {
     .option('--expires <when>', 'such as 90d, 12h or 2030-01-31 (default: never)', parseExpiry)
     .addHelpText(
       'after',
-      `\nScopes:\n${KEY_SCOPES.map((scope) => `  ${scope.padEnd(7)}${SCOPE_MEANINGS[scope]}`).join('\n')}`,
+      `\nScopes:\n${KEY_SCOPES.map((scope) => `  ${scope.padEnd(10)}${SCOPE_MEANINGS[scope]}`).join('\n')}`,
     )
     .action(
       async (

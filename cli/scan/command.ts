@@ -30,6 +30,11 @@ function parsePolicy(text: string, earlier?: string): string {
   return onlyOnce(text, earlier);
 }
 
+function parseFolder(text: string, earlier?: string): string {
+  if (text.trim() === '') throw new InvalidArgumentError('Give a folder.');
+  return onlyOnce(text, earlier);
+}
+
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 const clientCommand = (program: Command, usage: string, description: string): Command =>
@@ -60,6 +65,13 @@ export function addScanCommands(program: Command): void {
         .argParser(parseConditions)
         .conflicts('policy'),
     )
+    .option(
+      '--safe-copies <dir>',
+      'save a safe copy of each picture and document in this folder',
+      parseFolder,
+    )
+    .option('--text <dir>', "save each file's visible text in this folder", parseFolder)
+    .option('--redact <conditions>', 'replace these in that text, such as pii,secret', parseConditions)
     .option('--exclude <glob>', 'leave out matching files and folders; can be repeated', collect)
     .option(
       '--types <types>',
@@ -75,6 +87,7 @@ export function addScanCommands(program: Command): void {
         'else 2 if anything could not be scanned, else 0.',
     )
     .action(async (targets: string[], flags: ScanFlags) => {
+      if (flags.redact && !flags.text) scan.error('error: --redact needs --text.');
       process.exitCode = await (await import('./run')).scanTargets(targets, flags);
     });
   withExample(

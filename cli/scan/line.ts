@@ -1,4 +1,5 @@
 // What `scangate scan` prints after a target's name.
+
 import {
   type Decision,
   type Finding,
@@ -6,7 +7,8 @@ import {
   ScanFailedError,
   type ScanResult,
 } from '../../client';
-import { groupBy, PATH_SEPARATOR, uncheckedParts } from '../../client/describe-parts';
+import { groupBy, uncheckedParts } from '../../client/describe-parts';
+import { PATH_SEPARATOR } from '../../core/contract/reason-words';
 import { isPersonalData } from '../../core/contract/vocabulary';
 import { escaped } from '../terminal';
 

@@ -1,15 +1,27 @@
 import { type DecidedScan, ScanFailedError, ScangateError, type ScanResult } from '../../client';
 import { printable, printJson } from '../terminal';
 import { describeDecision, describeError, describeResult } from './line';
+import { describeSaved, type Saved } from './save-outputs';
 
 export type Outcome =
-  { result: ScanResult } | { decided: DecidedScan } | { error: Error } | { skipped: string };
+  | { result: ScanResult; saved?: Saved }
+  | { decided: DecidedScan; saved?: Saved }
+  | { error: Error }
+  | { skipped: string };
 
 const ACTION_COUNTS = { allow: 'allowed', review: 'to review', block: 'blocked' } as const;
 
 function linesOf(target: string, outcome: Outcome): string[] {
-  if ('decided' in outcome) return describeDecision(outcome.decided.decision);
-  if ('result' in outcome) return [describeResult(outcome.result, target)];
+  if ('decided' in outcome)
+    return [
+      ...describeDecision(outcome.decided.decision),
+      ...describeSaved(outcome.saved ?? {}, outcome.decided.outputs),
+    ];
+  if ('result' in outcome)
+    return [
+      describeResult(outcome.result, target),
+      ...describeSaved(outcome.saved ?? {}, outcome.result.outputs),
+    ];
   return ['error' in outcome ? describeError(outcome.error, target) : `skipped (${outcome.skipped})`];
 }
 
@@ -53,7 +65,8 @@ export class ScanReport {
 
   add(target: string, outcome: Outcome): void {
     this.count(countOf(outcome));
-    if (this.json) printJson({ target, ...objectOf(outcome) });
+    if (this.json)
+      printJson({ target, ...objectOf(outcome), saved: 'saved' in outcome ? outcome.saved : undefined });
     else console.log(`${printable(target)}: ${linesOf(target, outcome).map(printable).join('\n  ')}`);
   }
 

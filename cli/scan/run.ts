@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import pMap from 'p-map';
 import { ApiError, ConnectionError, Scangate } from '../../client';
+import type { Condition } from '../../core/contract/conditions';
 import type { ScanType } from '../../core/contract/vocabulary';
 import { type ClientFlags, connectToService } from '../find-service';
 import { printable } from '../terminal';
@@ -8,9 +9,11 @@ import { excluding } from './exclude';
 import { type PolicyFlags, policyOf } from './policy-option';
 import { ProgressBar } from './progress-bar';
 import { type Outcome, ScanReport } from './report';
+import { type OutputFlags, saveOutputs, wantedOutputs } from './save-outputs';
 import { findTargets, type Target } from './targets';
 
-export interface ScanFlags extends ClientFlags, PolicyFlags {
+export interface ScanFlags extends ClientFlags, PolicyFlags, OutputFlags {
+  redact?: Condition[];
   exclude?: string[];
   jobs: number;
   stdinFilename?: string;
@@ -18,7 +21,7 @@ export interface ScanFlags extends ClientFlags, PolicyFlags {
 }
 
 const isFatal = (error: unknown): boolean =>
-  error instanceof ConnectionError || (error instanceof ApiError && [401, 429].includes(error.status));
+  error instanceof ConnectionError || (error instanceof ApiError && [401, 403, 429].includes(error.status));
 
 /** Every request has the same fields but for its URL, so any other 400 is about the flags. */
 const isAboutFlags = (error: unknown): boolean =>
@@ -63,12 +66,18 @@ export async function scanTargets(names: string[], flags: ScanFlags): Promise<nu
       const result = await target.scan(client, {
         policy,
         scanTypes: flags.types,
+        outputs: wantedOutputs(flags),
+        redact: flags.redact,
         filename: target.name === '-' ? flags.stdinFilename : undefined,
         signal,
         onProgress: ({ sentBytes, totalBytes }) =>
           bar.update(target, totalBytes ? sentBytes / totalBytes : 1),
       });
-      return result.decision ? { decided: { ...result, decision: result.decision } } : { result };
+      const { scan_id: scanId, outputs, details, decision } = result;
+      const made = { outputs, filename: details.filename, subfolder: target.subfolder };
+      const saved =
+        outputs && (await saveOutputs(flags, made, (name) => client.download(scanId, name, { signal })));
+      return decision ? { decided: { ...result, decision }, saved } : { result, saved };
     } catch (error) {
       if (isAboutFlags(error)) interruption.abort(error);
       if (signal.aborted || isFatal(error)) fatalError = error as Error;

@@ -1,11 +1,12 @@
 import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
-import { sep } from 'node:path';
+import { relative, sep } from 'node:path';
 import type { Scangate, ScanOptions, ScanResult } from '../../client';
 import type { IsExcluded } from './exclude';
 
-export type Target = { name: string } & (
+/** `subfolder` leads from a folder that was named to this file's. */
+export type Target = { name: string; subfolder?: string } & (
   | { scan(client: Scangate, options: ScanOptions): Promise<ScanResult> }
   | { error: Error }
   | { skipped: string }
@@ -29,7 +30,7 @@ async function* filesIn(folder: Buffer, target: string, isExcluded: IsExcluded):
     const path = Buffer.concat([prefix, entry.name]);
     if (isExcluded({ target, path: path.toString(), isFolder: entry.isDirectory() })) yield 'excluded';
     else if (entry.isDirectory()) yield* filesIn(path, target, isExcluded);
-    else if (entry.isFile()) yield fileAt(path);
+    else if (entry.isFile()) yield { ...fileAt(path), subfolder: relative(target, folder.toString()) };
     // A link could lead out of the folder or round in a circle, and a pipe might never end.
     else
       yield {

@@ -27,14 +27,24 @@ function parseEndpoint(text: string, earlier?: string): string {
   }
 }
 
-function addBucket(text: string, earlier: string[] = []): string[] {
+function parseBucket(text: string): string {
   const name = text.trim().replace(/^s3:\/\/|\/$/g, '');
   if (!/^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$/.test(name))
     throw new InvalidArgumentError(
       "Give one bucket's name: 3 to 63 lower-case letters, digits, dots and hyphens. Repeat --guard for more.",
     );
-  return [...new Set([...earlier, name])];
+  return name;
 }
+
+const addBucket = (text: string, earlier: string[] = []): string[] => [
+  ...new Set([...earlier, parseBucket(text)]),
+];
+
+/** A browser's address bar shows a slash after it. */
+const addOrigin = (text: string, earlier: string[] = []): string[] => [
+  ...earlier,
+  text.trim().replace(/\/$/, ''),
+];
 
 export function addServeCommand(program: Command): void {
   const command = program
@@ -71,7 +81,18 @@ export function addServeCommand(program: Command): void {
       parseEndpoint,
     )
     .option('--guard <bucket>', 'scan and tag what is put into this bucket there; can be repeated', addBucket)
+    .option(
+      '--promote <bucket>',
+      'copy each allowed object of the guarded buckets to this one',
+      (text, earlier?: string) => parseBucket(onlyOnce(text, earlier)),
+    )
+    .option(
+      '--upload-origin <origin>',
+      "let this origin's pages PUT to an upload_url; can be repeated",
+      addOrigin,
+    )
     .action(async (flags: ServeFlags) => {
+      if (flags.promote && !flags.guard) command.error('error: --promote needs --guard.');
       if (flags.guard && !flags.awsEndpoint)
         command.error(
           'error: --guard needs --aws-endpoint with the address of LocalStack or moto, because the embedded emulators have no tags or events.',

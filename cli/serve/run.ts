@@ -26,6 +26,8 @@ export interface ServeFlags {
   webhookDelays?: number[];
   awsEndpoint?: string;
   guard?: string[];
+  promote?: string;
+  uploadOrigin?: string[];
 }
 
 const TEST_SIGNATURE_WARNING = `
@@ -97,10 +99,21 @@ export async function serve(flags: ServeFlags): Promise<void> {
           : (readJsonFile(flags.patterns) as NonNullable<LocalOptions['props']>['customPatterns']),
       textModel: flags.textModel,
       textModelDir: flags.textModelDir,
-      guardedBuckets: flags.guard?.map((bucketName) => ({ bucketName })),
+      guardedBuckets: flags.guard?.map((bucketName) => ({
+        bucketName,
+        promote: flags.promote === undefined ? undefined : { bucket: flags.promote },
+      })),
+      uploadOrigins: flags.uploadOrigin,
     },
     warn,
   });
+  const unversioned = flags.promote && service.guardedBuckets.find(({ isVersioned }) => !isVersioned);
+  if (unversioned) {
+    await service.stop();
+    throw new Error(
+      `--promote needs versioning, and ${unversioned.name} has none. Turn it on, and start again.`,
+    );
+  }
   const { dir, logPath } = service.folder;
   watchDiskSpace(dir, warn);
   const interrupted = new Promise<undefined>((resolve) => {

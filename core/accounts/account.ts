@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { Refusal } from '../contract/errors';
 import { LIMITS } from '../contract/limits';
+import { KEY_SCOPES } from '../contract/vocabulary';
 import { DAY_MS, isoTime } from '../time';
 import { type Period, type PlanChange, periodsAt, planChangeSchema } from './billing-periods';
 
@@ -13,6 +14,8 @@ export const accountSchema = z.object({
   timesDisabled: z.int().optional(),
   /** The default key's. Replacing this hash revokes the previous key in a single write. */
   keyHash: z.string(),
+  /** Of the default key. Only a local service gives it more than `scan`. */
+  keyScopes: z.array(z.enum(KEY_SCOPES)).optional(),
   keyCreatedAt: z.int(),
   webhookSecret: z.string(),
   retiringSecrets: z.array(z.object({ secret: z.string(), until: z.int() })),

@@ -36,9 +36,9 @@ export const NO_KEY = 'none';
 export const keyIdOf = (hash: string): string => `key_${hash.slice(0, 16)}`;
 
 /** The key that came with the account, or that replaced it. */
-export function defaultKey({ keyHash, keyCreatedAt }: Account): ApiKey | undefined {
+export function defaultKey({ keyHash, keyCreatedAt, keyScopes = ['scan'] }: Account): ApiKey | undefined {
   if (keyHash === NO_KEY) return undefined;
-  return { hash: keyHash, name: DEFAULT_KEY_NAME, scopes: ['scan'], createdAt: keyCreatedAt };
+  return { hash: keyHash, name: DEFAULT_KEY_NAME, scopes: keyScopes, createdAt: keyCreatedAt };
 }
 
 export const withoutDefaultKey = (account: Account, hash: string): Account =>

@@ -98,3 +98,16 @@ export async function rotateKey(services: AccountServices, accountId: string): P
   if (previous) await keys.discardPointer(previous.hash);
   return apiKey;
 }
+
+export async function addScope(services: AccountServices, accountId: string, hash: string, scope: KeyScope) {
+  const key = (await listKeys(services, accountId)).find((each) => each.hash === hash);
+  if (!key || key.scopes.includes(scope)) return;
+  const scopes = [...key.scopes, scope];
+  if (key.name === DEFAULT_KEY_NAME)
+    await services.accounts.change(accountId, (account) => ({ ...account, keyScopes: scopes }));
+  else
+    await services.keys.changeNamed(accountId, (keyring) => ({
+      ...keyring,
+      keys: keyring.keys.map((each) => (each.hash === hash ? { ...each, scopes } : each)),
+    }));
+}

@@ -89,6 +89,25 @@ export const TEXT_ERRORS = {
   },
 } as const;
 
+/** Those that only `GET /v1/scan/{id}/files/{name}` has. */
+export const FILE_ERRORS = {
+  noSuchFile: {
+    status: 404,
+    code: 'file_not_found',
+    message: 'The scan has no such file: it was not asked for, was refused, or lies in a guarded bucket',
+  },
+  scanNotEnded: { status: 409, code: 'scan_not_ended', message: 'The scan has not ended yet' },
+  fileWithheld: {
+    status: 409,
+    code: 'file_withheld',
+    message: "The scan's result does not allow this file to be handed out",
+  },
+  fileGone: { status: 410, code: 'file_gone', message: 'The file is no longer kept' },
+} as const;
+
+/** The same request can succeed a little later. */
+export const PASSING_CONFLICTS: string[] = [ERRORS.idempotencyInProgress.code, FILE_ERRORS.scanNotEnded.code];
+
 export const missingScope = (scope: KeyScope, accountId: string) =>
   ({
     status: 403,
@@ -107,6 +126,7 @@ const OTHER_CODES = [
   'invalid_filename',
   'invalid_cursor',
   'invalid_time_range',
+  'invalid_outputs',
   'invalid_policy',
   'unknown_policy',
   'policy_needs_virus_scan',
@@ -123,7 +143,9 @@ const OTHER_CODES = [
 
 /** The values of `x-scangate-error`. */
 export const ERROR_CODES = [
-  ...[...Object.values(ERRORS), ...Object.values(TEXT_ERRORS)].map(({ code }) => code),
+  ...[...Object.values(ERRORS), ...Object.values(TEXT_ERRORS), ...Object.values(FILE_ERRORS)].map(
+    ({ code }) => code,
+  ),
   ...OTHER_CODES,
 ];
 

@@ -15,9 +15,15 @@ import {
 
 export const scoreSchema = z.number().min(0).max(1);
 
+export const fileHashSchema = z.string().regex(/^sha256:[0-9a-f]{64}$/);
 export const analysisNameSchema = z.enum(ANALYSIS_NAMES);
 export const conditionSchema = z.enum(CONDITIONS);
 export const customConditionSchema = z.templateLiteral(['pii:CUSTOM_', z.string().regex(/^[A-Z\d_]{1,32}$/)]);
+/** `true` stands for whatever is found. */
+export const redactionSchema = z.union([
+  z.boolean(),
+  z.array(z.union([conditionSchema, customConditionSchema])),
+]);
 export const findingKindSchema = z.enum(FINDING_KINDS);
 export const gapReasonSchema = z.enum(GAP_REASONS);
 export const traitNameSchema = z.enum(TRAITS);

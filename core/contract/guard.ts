@@ -37,6 +37,8 @@ export interface ObjectEventDetail {
   decision: Action;
   /** Why the scan failed, else the decision's first condition, such as `trait:macro`. Null for `allow`. */
   reason: string | null;
+  /** Present only if the guard promotes: where the object or its safe copy now lies, or null. */
+  promoted?: { bucket: string; key: string } | null;
   /** Present only if the object could not be tagged. */
   tag_error?: 'no_room' | 'refused';
 }

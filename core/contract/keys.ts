@@ -7,6 +7,7 @@ export const SCOPE_MEANINGS: Record<KeyScope, string> = {
   scan: 'Submit files, and read a scan by its id',
   list: 'List and search every scan of the account',
   erase: 'Erase scans, for good',
+  download: "Download a scan's allowed file, safe copy and text",
 };
 
 export interface ListedKey {

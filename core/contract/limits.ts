@@ -22,6 +22,9 @@ export const LIMITS = {
   idempotencyKeyCharacters: 255,
   idempotencySeconds: 24 * 60 * 60,
   uploadUrlSeconds: 15 * 60,
+  downloadUrlSeconds: 5 * 60,
+  /** The least that outputs are kept for. */
+  outputSeconds: 60 * 60,
   uploadDeadlineSeconds: 60 * 60,
   /** From a request's arrival: it is accepted or refused, then answered, before API Gateway gives up. */
   acceptSeconds: 20,

@@ -21,3 +21,5 @@ export const UNCHECKED_BECAUSE: Record<FailureReason | GapReason, string> = {
   unsupported_language: 'it is in a language that cannot be read',
   budget: 'there is too much in it to read',
 };
+
+export const PATH_SEPARATOR = ' › ';

@@ -1,5 +1,7 @@
 import * as z from 'zod';
+import { redactionSchema } from './findings';
 import { LIMITS } from './limits';
+import { outputNameSchema } from './outputs';
 import { policySchema } from './policy';
 import { SCAN_TYPES } from './vocabulary';
 
@@ -10,6 +12,8 @@ const METADATA = `Comes back as sent. At most ${LIMITS.metadataBytes} bytes as c
 const FILENAME = `Shown as \`details.filename\`, and shortened past ${LIMITS.filenameCharacters} characters.`;
 const POLICY = 'The scan then ends with a `decision`.';
 
+const OUTPUTS = 'What to hand back beside the result. They need `virus` among the scan types.';
+const REDACT = 'What to replace by `[TYPE]` in the output `text`.';
 const subjectSchema = z.string().max(LIMITS.subjectCharacters);
 const SUBJECT = 'Your own id for the person who sent the file. Shown as `details.subject`.';
 
@@ -26,6 +30,8 @@ export const scanRequestSchema = z.object({
     .union([policySchema, z.string(), z.null()])
     .optional()
     .describe(`A policy, as an object or as JSON text, or the name of one that the service has. ${POLICY}`),
+  outputs: z.array(outputNameSchema).nullish().describe(OUTPUTS),
+  redact: redactionSchema.nullish().describe(REDACT),
   subject: subjectSchema.nullish().describe(SUBJECT),
 });
 
@@ -39,6 +45,8 @@ export const scanFormSchema = z.object({
   metadata: jsonText(`A JSON object. ${METADATA}`),
   filename: z.string().optional().describe(`${FILENAME} Default: the name of the \`file\` part.`),
   policy: z.string().optional().describe(`A Policy as JSON text, or the name of one. ${POLICY}`),
+  outputs: jsonText(`A JSON array. ${OUTPUTS}`),
+  redact: jsonText(`\`true\`, or a JSON array of conditions. ${REDACT}`),
   subject: subjectSchema.optional().describe(SUBJECT),
 });
 

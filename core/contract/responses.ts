@@ -1,13 +1,13 @@
 import * as z from 'zod';
 import { detailsSchema } from './details';
-import { nsfwResultSchema, textResultSchema, virusResultSchema } from './findings';
+import { fileHashSchema, nsfwResultSchema, textResultSchema, virusResultSchema } from './findings';
+import { outputsSchema } from './outputs';
 import { decisionSchema } from './policy';
 import { PLAN_NAMES, SCAN_ID_PATTERN, SCAN_STATUSES, VERDICTS } from './vocabulary';
 
-export const fileHashSchema = z.string().regex(/^sha256:[0-9a-f]{64}$/);
 const scanFields = { scan_id: z.string().regex(SCAN_ID_PATTERN), details: detailsSchema.optional() };
-/** `decision` is there exactly when the scan has a policy. */
-const endedFields = { ...scanFields, decision: decisionSchema.optional() };
+/** `decision` is there exactly when the scan has a policy, and `outputs` when it asked for some. */
+const endedFields = { ...scanFields, decision: decisionSchema.optional(), outputs: outputsSchema.optional() };
 const resultFields = {
   virus: virusResultSchema,
   nsfw: nsfwResultSchema,

@@ -1,9 +1,8 @@
 import * as z from 'zod';
 import { sourceSchema, webhookStatusSchema } from './details';
-import { analysisNameSchema, findingKindSchema } from './findings';
+import { analysisNameSchema, fileHashSchema, findingKindSchema } from './findings';
 import { LIMITS } from './limits';
 import { actionSchema, decisionSchema } from './policy';
-import { fileHashSchema } from './responses';
 import { FAILURE_REASONS, SCAN_ID_PATTERN, SCAN_STATUSES, VERDICTS } from './vocabulary';
 
 const TIME =

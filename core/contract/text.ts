@@ -1,13 +1,7 @@
 // The request and the answer of `POST /v1/text`.
 
 import * as z from 'zod';
-import {
-  conditionSchema,
-  customConditionSchema,
-  findingSchema,
-  gapSchema,
-  textResultSchema,
-} from './findings';
+import { findingSchema, gapSchema, redactionSchema, textResultSchema } from './findings';
 import { LIMITS } from './limits';
 import { decisionSchema, policySchema } from './policy';
 
@@ -19,9 +13,8 @@ export const textRequestSchema = z.object({
     .union([policySchema, z.string(), z.null()])
     .optional()
     .describe('A policy, or the name of one that the service has. The answer then has a `decision`.'),
-  redact: z
-    .union([z.boolean(), z.array(z.union([conditionSchema, customConditionSchema])), z.null()])
-    .optional()
+  redact: redactionSchema
+    .nullish()
     .describe(
       'Adds `redacted` to the answer: `true` for whatever is found, or a list of `pii` and `secret` conditions.',
     ),

@@ -2,7 +2,9 @@ export const SCAN_STATUSES = ['awaiting_upload', 'pending', 'scanning', 'complet
 export const VERDICTS = ['clean', 'infected', 'nsfw', 'toxic', 'mixed', 'failed'] as const;
 export const SCAN_TYPES = ['virus', 'nsfw'] as const;
 export const PLAN_NAMES = ['free', 'starter', 'growth', 'pro'] as const;
-export const KEY_SCOPES = ['scan', 'list', 'erase'] as const;
+export const KEY_SCOPES = ['scan', 'list', 'erase', 'download'] as const;
+export const OUTPUT_NAMES = ['safe_copy', 'text'] as const;
+export const FILE_NAMES = ['original', ...OUTPUT_NAMES] as const;
 export const WEBHOOK_EVENTS = ['scan.complete', 'scan.verdict_updated'] as const;
 export const WEBHOOK_STATUSES = ['none', 'pending', 'delivered', 'failed'] as const;
 export const HISTORY_EVENTS = [
@@ -197,7 +199,13 @@ export const TRAITS = [
   'location',
   'polyglot',
   'unknown_data',
+  'hidden_text',
 ] as const;
+
+/** What a safe copy can lack. */
+export const REMOVED_NAMES = [...TRAITS, 'metadata', 'signature', 'video'] as const;
+/** Why an output was not made. */
+export const REFUSAL_REASONS = ['infected', ...GAP_REASONS] as const;
 
 export type ScanStatus = (typeof SCAN_STATUSES)[number];
 export type Verdict = (typeof VERDICTS)[number];
@@ -219,6 +227,10 @@ export type AnalysisName = (typeof ANALYSIS_NAMES)[number];
 export type ContentAnalysisName = Exclude<AnalysisName, 'virus'>;
 export type FindingKind = (typeof FINDING_KINDS)[number];
 export type GapReason = (typeof GAP_REASONS)[number];
+export type OutputName = (typeof OUTPUT_NAMES)[number];
+export type FileName = (typeof FILE_NAMES)[number];
+export type RemovedName = (typeof REMOVED_NAMES)[number];
+export type RefusalReason = (typeof REFUSAL_REASONS)[number];
 export type TraitName = (typeof TRAITS)[number];
 
 export const SCAN_ID_PATTERN = /^scn_[0-9A-HJKMNP-TV-Z]{26}$/;

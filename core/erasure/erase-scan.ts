@@ -1,6 +1,7 @@
 import { logger } from '../aws/telemetry';
 import { ERRORS, Refusal } from '../contract/errors';
 import { SCAN_ID_PATTERN } from '../contract/vocabulary';
+import { deleteOutputs } from '../outputs/discard';
 import { isAccepted, isErased, type ScanRecord } from '../scans/record';
 import type { ScanServices } from '../services';
 import { eraseFile } from './erase-file';
@@ -17,6 +18,7 @@ export async function deleteRemains(services: ScanServices, tombstone: ScanRecor
     ...(erasure?.terms ?? []).map((term) => scans.index.remove(accountId, term, { scanId })),
     // A guarded object is its bucket's, and has no copy in ours.
     mode !== 'bucket' && lentUntil === undefined && files.deleteFile(scanId),
+    deleteOutputs(services, tombstone),
     mode === 'presigned' && files.deleteUpload(scanId),
   ]);
   await scans.changeTombstone(tombstone, (current) => noteDeleted(current, startedAt, lentUntil));

@@ -28,6 +28,7 @@ export function erase(scan: ScanRecord, terms: string[], now: number): ScanRecor
     // It outlives the scan's Idempotency-Key, whose repeat it has to refuse.
     expiresAt: Math.max(createdAt + LIMITS.idempotencySeconds * SECOND_MS, until) + HOUR_MS,
     fileHash: scan.result?.fileHash ?? scan.fileHash,
+    outputFiles: scan.outputFiles && { hashes: scan.outputFiles.hashes },
     erasure: { terms, busyUntil: busy, until },
     ...{ webhookDetails: false, scanTypes: [], metadataJson: '{}', stored: false, events: [] },
     ...{ attempts: 0, deferrals: 0, checks: 0, checkAt: now },
@@ -43,10 +44,18 @@ export function noteDeleted(
   startedAt: number,
   lentUntil: number | undefined,
 ): ScanRecord {
-  const { erasure, fileHash } = tombstone;
-  const done = { ...tombstone, discardAt: lentUntil, fileHash: undefined, erasure: undefined };
+  const { erasure, fileHash, outputFiles } = tombstone;
+  const done = {
+    ...tombstone,
+    discardAt: lentUntil,
+    fileHash: undefined,
+    outputFiles: undefined,
+    erasure: undefined,
+  };
   if (!erasure || startedAt >= erasure.until) return done;
   // A writer that lost the race may have indexed the scan under any flag first.
   const again = { ...done, erasure: { ...erasure, terms: [...FLAGS] } };
-  return startedAt < (erasure.busyUntil ?? 0) ? { ...again, fileHash } : { ...again, checkAt: erasure.until };
+  return startedAt < (erasure.busyUntil ?? 0)
+    ? { ...again, fileHash, outputFiles }
+    : { ...again, checkAt: erasure.until };
 }

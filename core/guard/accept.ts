@@ -70,6 +70,7 @@ export async function acceptObject(
     filename: shortFilename(key.split('/').at(-1)),
     // Only the details say which object a webhook is about.
     ...{ webhookUrl: guard.webhookUrl, webhookDetails: true, metadataJson: '{}' },
+    wantedOutputs: guard.promote?.safeCopy ? ['safe_copy'] : undefined,
     ...{ scanTypes: guard.scanTypes, policy, status: 'pending', stored: false, sizeBytes },
     ...{ attempts: 0, deferrals: 0, checks, checkAt: now + checkDelayMs(checks), events: [] },
   });

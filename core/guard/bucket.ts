@@ -1,7 +1,9 @@
 import type { Readable } from 'node:stream';
 import {
+  type DeleteMarkerEntry,
   DeleteObjectTaggingCommand,
   GetBucketNotificationConfigurationCommand,
+  GetBucketVersioningCommand,
   GetObjectCommand,
   GetObjectTaggingCommand,
   HeadObjectCommand,
@@ -16,6 +18,7 @@ import { LIMITS } from '../contract/limits';
 import type { ScanFailure } from '../contract/vocabulary';
 import { SECOND_MS } from '../time';
 import type { ListedVersion, ObjectAddress, ObjectVersion } from './object';
+import type { KeyHistory } from './promotion/versions';
 import type { Tags } from './tags';
 
 /** S3 has the object, and will not serve this request for it however often it is asked. */
@@ -112,6 +115,30 @@ export class GuardedBuckets {
         ? this.s3.send(new PutObjectTaggingCommand({ ...addressOf(address), Tagging }))
         : this.s3.send(new DeleteObjectTaggingCommand(addressOf(address)));
     return (await ifThere(request)) !== undefined;
+  }
+
+  async isVersioned(Bucket: string): Promise<boolean> {
+    return (await this.s3.send(new GetBucketVersioningCommand({ Bucket }))).Status === 'Enabled';
+  }
+
+  /** Of one key. Its newest thousand writes come before those of any longer key. */
+  async historyOf({ bucket, key }: ObjectAddress): Promise<KeyHistory> {
+    const page = await this.s3.send(
+      new ListObjectVersionsCommand({ Bucket: bucket, Prefix: key, EncodingType: 'url' }),
+    );
+    const writesIn = (entries: (DeleteMarkerEntry & { ETag?: string })[] = []) =>
+      entries
+        .filter(({ Key = '' }) => (page.EncodingType === 'url' ? decodeKey(Key) : Key) === key)
+        .map((entry) => {
+          const { etag, modifiedAt = 0 } = factsOf(entry);
+          return {
+            versionId: entry.VersionId ?? 'null',
+            etag,
+            modifiedAt,
+            isLatest: entry.IsLatest === true,
+          };
+        });
+    return { versions: writesIn(page.Versions), markers: writesIn(page.DeleteMarkers) };
   }
 
   async sendsEvents(Bucket: string): Promise<boolean> {

@@ -29,8 +29,10 @@ export function eventsFor(
   type: ObjectEvent,
   tagging: Tagging | undefined,
   guardDutyCompatible: boolean,
+  promoted?: ObjectEventDetail['promoted'],
 ): BusEvent[] {
-  const detail = describeObject(scan, tagging);
+  const described = describeObject(scan, tagging);
+  const detail = described && { ...described, ...(promoted !== undefined && { promoted }) };
   const decision = decisionOf(scan);
   if (!detail || !decision || !scan.result) return [];
   // A consumer that looks only at the key would take this for an `allow` of whatever lies there now.

@@ -1,7 +1,8 @@
 // S3's events are hints, which come late, twice and in any order. What S3 says of the object now decides.
+
 import { TAG_KEYS } from '../contract/guard';
 import type { ScanRecord } from '../scans/record';
-import { guardOf, type S3ObjectEvent } from '../wiring/guards';
+import { guardOf, S3_DELETION, type S3ObjectEvent } from '../wiring/guards';
 import {
   acceptObject,
   type KnownObject,
@@ -12,6 +13,7 @@ import {
 } from './accept';
 import { decodeKey, UnreadableObjectError, unlessUnreadable } from './bucket';
 import { lastingVersionId, type ObjectVersion } from './object';
+import { handleDeletion } from './promotion/promote';
 import { putTags } from './put-tags';
 import type { GuardServices } from './services';
 import { sameTags, type Tags } from './tags';
@@ -90,6 +92,7 @@ export async function visitVersion(services: GuardServices, version: ObjectVersi
 }
 
 export async function handleObjectEvent(services: GuardServices, event: S3ObjectEvent): Promise<void> {
+  if (event['detail-type'] === S3_DELETION) return handleDeletion(services, event.detail);
   for (const version of await findVersions(services, event.detail))
     await visitVersion(services, version, event['detail-type']);
 }

@@ -6,6 +6,7 @@ import { isUnderway, type ScanRecord } from '../scans/record';
 import { guardOf } from '../wiring/guards';
 import { acceptObject, type KnownObject, lookUpObject } from './accept';
 import { eventsFor } from './events';
+import { promote } from './promotion/promote';
 import type { GuardServices } from './services';
 import { settleDenial } from './settle-denial';
 import {
@@ -29,7 +30,7 @@ function leaveToSweeper(scanId: string, error: unknown): void {
   recordMetric('GuardFailures');
 }
 
-/** The tag comes first, so that whoever hears of an `allow` can read the object. */
+/** The tag and the promoted object come first, so that whoever hears of an `allow` can read the object. */
 async function tagAndAnnounce(
   services: PublishServices,
   known: KnownObject,
@@ -53,10 +54,14 @@ async function tagAndAnnounce(
     recordMetric('ObjectsUntagged');
   }
 
+  const promoted = await promote(services, known, scan);
   let unsentEvent = eventAfter(object, tagging);
   try {
     if (unsentEvent)
-      await putEvents(services.bus, eventsFor(scan, unsentEvent, tagging, known.guard.guardDutyCompatible));
+      await putEvents(
+        services.bus,
+        eventsFor(scan, unsentEvent, tagging, known.guard.guardDutyCompatible, promoted),
+      );
     unsentEvent = undefined;
   } catch (error) {
     leaveToSweeper(scan.id, error);

@@ -1,6 +1,6 @@
 import { sha256 } from '../accounts/secrets';
 import { type AddressPolicy, urlProblem } from '../aws/outbound-address';
-import { ERRORS, Refusal } from '../contract/errors';
+import { ERRORS, Refusal, TEXT_ERRORS } from '../contract/errors';
 import { HEADERS } from '../contract/headers';
 import { LIMITS } from '../contract/limits';
 import { scanFormSchema, scanRequestSchema } from '../contract/requests';
@@ -9,6 +9,7 @@ import type { Submission } from '../scans/submission';
 import { bodyBytes } from './body-bytes';
 import { compactJson, hasTooManyBrackets, MAX_BRACKETS, membersJson } from './json-text';
 import { parseForm } from './multipart';
+import { checkOutputFields, invalidOutputs } from './output-fields';
 import { checkPolicy, type PolicySettings, policyFromForm, policyFromJson } from './policy-field';
 
 export interface RequestSettings extends PolicySettings {
@@ -16,8 +17,9 @@ export interface RequestSettings extends PolicySettings {
 }
 
 type Parsed = Submission & { ignoredFields: string[] };
-type Body = Omit<Parsed, 'webhookDetails' | 'idempotencyKey' | 'policy'> & { policy: unknown };
-type KnownError = (typeof ERRORS)[keyof typeof ERRORS];
+type Body = Omit<Parsed, 'webhookDetails' | 'idempotencyKey' | 'policy' | 'redact'> &
+  Record<'policy' | 'outputs' | 'redact', unknown>;
+type KnownError = ConstructorParameters<typeof Refusal>[0];
 
 function parseJson(text: string, error: KnownError): unknown {
   if (hasTooManyBrackets(text)) throw new Refusal(error);
@@ -90,6 +92,8 @@ function fromJson(body: Buffer, settings: RequestSettings): Body {
   if (typeof filename !== 'string') ignoredFields.push('filename');
   return {
     ignoredFields,
+    outputs: fields.outputs,
+    redact: fields.redact,
     subject: checkSubject(fields.subject),
     policy: fields.policy === undefined ? undefined : policyFromJson(text),
     filename: (typeof filename === 'string' && filename.trim()) || undefined,
@@ -111,12 +115,15 @@ async function fromForm(contentType: string, body: Buffer, settings: RequestSett
   if (files.length + Number(fields.has('file')) > 1) throw new Refusal(ERRORS.severalFiles);
   // A part without a filename has been decoded as text, so its bytes are no longer the caller's.
   if (!file) throw new Refusal(fields.has('file') ? ERRORS.fileAsText : ERRORS.missingFile);
-  const scanTypes = fields.get('scan_types');
+  const jsonField = (name: string, error: KnownError) => {
+    const text = fields.get(name);
+    return text === undefined ? undefined : parseJson(text, error);
+  };
   return {
     webhookUrl: checkUrl('webhook_url', fields.get('webhook_url'), settings),
-    scanTypes: checkScanTypes(
-      scanTypes === undefined ? undefined : parseJson(scanTypes, ERRORS.invalidScanTypes),
-    ),
+    scanTypes: checkScanTypes(jsonField('scan_types', ERRORS.invalidScanTypes)),
+    outputs: jsonField('outputs', invalidOutputs()),
+    redact: jsonField('redact', TEXT_ERRORS.invalidRedact),
     metadataJson: checkMetadata(fields.get('metadata')),
     file: { ...file, hash: sha256(file.bytes) },
     filename: fields.get('filename')?.trim() || undefined,
@@ -141,15 +148,17 @@ export function wantsDetails(request: Request): boolean {
 }
 
 export async function parseSubmission(request: Request, settings: RequestSettings): Promise<Parsed> {
-  const { policy: policyField, ...body } = await fromBody(
-    request.headers.get('content-type') ?? '',
-    await bodyBytes(request),
-    settings,
-  );
+  const {
+    policy: policyField,
+    outputs,
+    redact,
+    ...body
+  } = await fromBody(request.headers.get('content-type') ?? '', await bodyBytes(request), settings);
   const idempotencyKey = request.headers.get(HEADERS.idempotencyKey) ?? undefined;
   if (idempotencyKey === '' || (idempotencyKey?.length ?? 0) > LIMITS.idempotencyKeyCharacters) {
     throw new Refusal(ERRORS.invalidIdempotencyKey);
   }
   const policy = checkPolicy(policyField, body.scanTypes, settings);
-  return { ...body, ...policy, idempotencyKey, webhookDetails: wantsDetails(request) };
+  const wanted = checkOutputFields({ outputs, redact }, body.scanTypes, settings);
+  return { ...body, ...policy, ...wanted, idempotencyKey, webhookDetails: wantsDetails(request) };
 }

@@ -1,13 +1,9 @@
 import * as z from 'zod';
 import { ERRORS, Refusal, TEXT_ERRORS } from '../contract/errors';
-import { conditionSchema, customConditionSchema } from '../contract/findings';
 import { LIMITS } from '../contract/limits';
 import { textRequestSchema } from '../contract/text';
-import { whyUnfindable } from '../policy/findable-conditions';
-import { quoted } from '../policy/parse';
-import { suggestCondition } from '../policy/suggestions';
-import type { Redaction } from '../report/on-request';
 import type { TextRequest } from '../text-checks/check-text';
+import { parseRedaction } from './output-fields';
 import { unknownAmong } from './parse-submission';
 import { checkPolicy, type PolicySettings, policyFromJson } from './policy-field';
 
@@ -34,23 +30,6 @@ function parseFields(json: string): Record<string, unknown> {
   } catch {
     throw new Refusal(ERRORS.invalidJson);
   }
-}
-
-function parseRedaction(value: unknown, { content }: PolicySettings): Redaction {
-  if (value === undefined || value === null || typeof value === 'boolean') return value === true;
-  if (!Array.isArray(value) || value.length === 0 || !value.every((entry) => typeof entry === 'string'))
-    throw new Refusal(TEXT_ERRORS.invalidRedact);
-  return [...new Set(value)].map((entry) => {
-    const condition = z.union([conditionSchema, customConditionSchema]).safeParse(entry).data;
-    if (!condition)
-      throw Refusal.badRequest(
-        `redact has the unknown condition ${quoted(entry)}. ${suggestCondition(entry)}`,
-      );
-    if (!/^(pii|secret)\b/.test(condition)) throw new Refusal(TEXT_ERRORS.invalidRedact);
-    const cause = whyUnfindable(condition, 'text', content);
-    if (cause) throw Refusal.badRequest(`redact has "${condition}", which nothing could find: ${cause}.`);
-    return condition;
-  });
 }
 
 export async function parseTextRequest(

@@ -2,6 +2,7 @@ import { addressPolicyOf } from '../aws/address-policy';
 import { createS3Client } from '../aws/clients';
 import { Table } from '../aws/table';
 import { DefinitionsStore } from '../definitions/store';
+import { downloadSigner, type SignDownload } from '../outputs/download';
 import { engineVersions } from '../results/engine-versions';
 import { IdempotencyStore } from '../scans/idempotency-store';
 import type { SubmitServices } from '../scans/submission';
@@ -12,6 +13,7 @@ import type { RequestSettings } from './parse-submission';
 
 export interface RouteServices extends SubmitServices, RequestSettings {
   signUploadUrl: SignUploadUrl;
+  signDownload: SignDownload;
 }
 
 export function createRouteServices(
@@ -29,6 +31,7 @@ export function createRouteServices(
     addressPolicy: addressPolicyOf(env),
     policies: env.POLICIES,
     content: env.CONTENT_SETTINGS,
+    signDownload: downloadSigner(signingClient, env.FILES_BUCKET),
     signUploadUrl: uploadUrlSigner(signingClient, env.FILES_BUCKET),
   };
 }

@@ -7,6 +7,7 @@ import { createScan } from './operations/create-scan';
 import { createScanAsync } from './operations/create-scan-async';
 import { eraseScan } from './operations/erase-scan';
 import { eraseSubject } from './operations/erase-subject';
+import { getFile } from './operations/get-file';
 import { getScan } from './operations/get-scan';
 import { getUsage } from './operations/get-usage';
 import { listScans } from './operations/list-scans';
@@ -14,7 +15,16 @@ import type { RestBindings } from './rest-handler';
 import type { RouteServices } from './route-services';
 
 /** The first path that matches wins, so `/v1/scan/async` stands before `/v1/scan/:id`. */
-const OPERATIONS = [createScan, createScanAsync, getScan, eraseScan, listScans, eraseSubject, getUsage];
+const OPERATIONS = [
+  createScan,
+  createScanAsync,
+  getScan,
+  getFile,
+  eraseScan,
+  listScans,
+  eraseSubject,
+  getUsage,
+];
 
 /** `identify` says whose request it is, or refuses it. `more` are the operations that the dashboard does not need. */
 export function v1Routes(

@@ -36,6 +36,7 @@ const FOUND_BY: Record<string, ContentAnalysisName[]> = {
   toxic: ['text'],
   pii: ['text'],
   secret: ['text'],
+  'trait:hidden_text': ['text'],
   'gap:nsfw': ['nsfw'],
   'gap:text': ['text'],
   'gap:no_text_layer': ['text'],
@@ -48,7 +49,7 @@ const FOUND_BY: Record<string, ContentAnalysisName[]> = {
 /** A scan's `scan_types`, or `text` for `POST /v1/text`. */
 export type Selection = readonly ScanType[] | 'text';
 
-const IN_A_TEXT = /^(toxic|pii|secret)\b/;
+const IN_A_TEXT = /^(toxic|pii|secret|trait:hidden_text)\b/;
 
 export function whyUnfindable(condition: Condition, selection: Selection, settings: ContentSettings) {
   // One policy serves files and texts.

@@ -39,6 +39,7 @@ const TRAIT_PHRASES: Record<TraitName, string> = {
   formula: 'contains a formula that a spreadsheet would run',
   polyglot: 'has a file of another kind hidden in it',
   unknown_data: 'is data of no known kind',
+  hidden_text: 'contains text that a reader does not see',
   location: 'records the place where a picture was taken',
 };
 

@@ -90,8 +90,10 @@ export const textAnalysisSchema = z.discriminatedUnion('status', [
     piiCounts: z.record(z.string(), z.int()).optional(),
     /** Those of the conditions that are searched for only on request. What the search missed is a gap. */
     searchedFor: z.array(conditionSchema).optional(),
-    /** Those that the text model looked for because the request named them. Plain `pii` must not match them elsewhere. */
+    /** Those that were looked for only because the request named them. Plain `pii` or `trait` must not match them elsewhere. */
     askedFor: z.array(conditionSchema).optional(),
+    /** Where there is hidden text, if the request asked. */
+    traits: z.array(traitSchema).optional(),
     sentiment: sentimentSchema,
     /** The dominant one, if any could be detected. */
     language: z.string().nullable().optional(),

@@ -2,7 +2,7 @@
 
 import type { Condition, KnownCondition } from '../contract/conditions';
 import type { Policy } from '../contract/policy';
-import { PII_TYPES } from '../contract/vocabulary';
+import { type OutputName, PII_TYPES } from '../contract/vocabulary';
 import { BUILTIN_NAMES } from '../policy/findable-conditions';
 
 /** The text model finds these too. */
@@ -16,11 +16,21 @@ export const ON_REQUEST: KnownCondition[] = PII_TYPES.filter(
 /** `true` stands for whatever is found. */
 export type Redaction = boolean | Exclude<Condition, `malware:${string}`>[];
 
-export function requestedConditions(policy: Policy | undefined, redact: Redaction = false): KnownCondition[] {
+/** Finding it takes drawing each page. */
+export const HIDDEN_TEXT: KnownCondition = 'trait:hidden_text';
+
+interface Asked {
+  policy?: Policy;
+  redact?: Redaction;
+  wantedOutputs?: readonly OutputName[];
+}
+
+export function requestedConditions({ policy, redact, wantedOutputs }: Asked): KnownCondition[] {
   const named: string[] = [
     ...(policy?.block ?? []),
     ...(policy?.review ?? []),
     ...(Array.isArray(redact) ? redact : []),
+    ...(wantedOutputs?.includes('text') ? [HIDDEN_TEXT] : []),
   ];
-  return ON_REQUEST.filter((condition) => named.includes(condition));
+  return [...ON_REQUEST, HIDDEN_TEXT].filter((condition) => named.includes(condition));
 }

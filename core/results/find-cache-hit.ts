@@ -11,8 +11,10 @@ export type CacheHit = Inspection & { copy: 'own' | 'shared' | 'none' };
 export async function findCacheHit(
   services: SubmitServices,
   accountId: string,
-  { file, scanTypes, policy }: Submission,
+  { file, scanTypes, policy, wantedOutputs }: Submission,
 ): Promise<CacheHit | undefined> {
+  // Only a scanner can make those. It uses the cache too.
+  if (wantedOutputs) return undefined;
   const entry = file && (await services.cache.read({ accountId, hash: file.hash }));
   if (!file || !entry?.outline) return undefined;
   const now = services.clock();
@@ -22,7 +24,7 @@ export async function findCacheHit(
     : undefined;
   const keys = { definitionsVersion, ...services.engineVersions };
   const analyses = allAnalyses(
-    settledAnalyses(entry, { scanTypes, requested: requestedConditions(policy) }, keys),
+    settledAnalyses(entry, { scanTypes, requested: requestedConditions({ policy }) }, keys),
   );
   if (!analyses) return undefined;
   const judgedUnder = definitionsVersionOf(analyses.virus);

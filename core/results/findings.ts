@@ -4,7 +4,7 @@ import type { KnownCondition } from '../contract/conditions';
 import { ANALYSIS_NAMES, type AnalysisName, DISMISSAL_NOTE, type FindingKind } from '../contract/vocabulary';
 import { type Analyses, type Analysis, type StoredFinding, settleVirus } from '../report/analysis';
 import { isOutage, narrowGaps, type StoredGap } from '../report/gaps';
-import { ON_REQUEST } from '../report/on-request';
+import { HIDDEN_TEXT, ON_REQUEST } from '../report/on-request';
 
 export type AnalysisGap = StoredGap & { analysis: AnalysisName };
 
@@ -27,10 +27,13 @@ export function outagesOf(analyses: Analyses): StoredGap[] {
 }
 
 /** A result may have been made for a request that named more. A scan shows only the gaps in what it asked for. */
-export const forRequest = <Each extends Analysis>(analysis: Each, requested: KnownCondition[]): Each => ({
-  ...analysis,
-  gaps: narrowGaps(analysis.gaps, (each) => !ON_REQUEST.includes(each) || requested.includes(each)),
-});
+export function forRequest<Each extends Analysis>(analysis: Each, requested: KnownCondition[]): Each {
+  const gaps = narrowGaps(analysis.gaps, (each) => !ON_REQUEST.includes(each) || requested.includes(each));
+  // Text that was not searched for secrets was not read at all.
+  const widened = (gap: StoredGap) =>
+    gap.affects.includes('secret') ? { ...gap, affects: [...gap.affects, HIDDEN_TEXT] } : gap;
+  return { ...analysis, gaps: requested.includes(HIDDEN_TEXT) ? gaps.map(widened) : gaps };
+}
 
 function withoutFindings<Each extends Analysis>(analysis: Each, dismissed: string[]): Each {
   const isDismissed = (finding: StoredFinding) => dismissed.includes(conditionOf(finding));

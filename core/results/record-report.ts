@@ -1,3 +1,4 @@
+import type { StoredOutputs } from '../outputs/record';
 import type { Analyses } from '../report/analysis';
 import { type FinishOptions, finishScan } from '../scans/finish';
 import { isErased, type ScanRecord } from '../scans/record';
@@ -13,6 +14,7 @@ export interface Inspection extends FreshResults {
   analyses: Analyses;
   /** The file's entry as it was read before the engines ran. */
   entry: CacheEntry | undefined;
+  outputs?: StoredOutputs;
 }
 
 /** What has been stored for the scan so far. */
@@ -105,6 +107,7 @@ export async function recordReport(
   const ended = await finishScan(services, scan, {
     result: revised,
     history,
+    outputs: inspection.outputs,
     keepFileUntil,
     hasBytes,
     isOurs,

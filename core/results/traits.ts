@@ -9,15 +9,16 @@ import type { ScanRecord, ScanResult } from '../scans/record';
  */
 export function scanTraits(
   { filename }: Pick<ScanRecord, 'filename'>,
-  result: Pick<ScanResult, 'traits' | 'type' | 'mediaType' | 'dormantTraits'> | undefined,
+  result: Pick<ScanResult, 'traits' | 'type' | 'mediaType' | 'dormantTraits' | 'analyses'> | undefined,
 ): Trait[] | null {
   const { traits, type, mediaType, dormantTraits } = result ?? {};
   if (!traits || !type || !mediaType) return null;
   const byName = nameTraits(filename ?? '', { type, mediaType, dormantTraits })
     .filter((name) => !traits.some((trait) => trait.name === name && trait.path.length === 0))
     .map((name): Trait => ({ name, path: [] }));
+  const { text } = result?.analyses ?? {};
   return limitList(
-    [...byName, ...traits],
+    [...byName, ...traits, ...((text?.status === 'done' && text.traits) || [])],
     ({ name }) => name,
     (trait) => trait,
   );

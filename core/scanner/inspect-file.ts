@@ -7,6 +7,7 @@ import { forRequest } from '../results/findings';
 import type { Inspection } from '../results/record-report';
 import type { ScanRecord } from '../scans/record';
 import { DAY_MS } from '../time';
+import { type CheckedOutputs, checkOutputs, outputsToBuild } from './check-outputs';
 import type { LocalCopy } from './local-copy';
 import type { ScannerServices } from './services';
 
@@ -35,34 +36,39 @@ export async function runEngines(
   return { ...report, virus: virus?.status === 'done' ? { ...virus, engineVersion } : virus };
 }
 
-/** Runs the engines whose answer is not cached. */
+/** Runs the engines whose answer is not cached, and makes the outputs. */
 export async function inspectFile(
   services: ScannerServices,
-  { accountId, scanTypes, policy }: ScanRecord,
+  scan: ScanRecord,
   copy: LocalCopy,
   manifest: Manifest | undefined,
   entry: CacheEntry | undefined,
-): Promise<Inspection> {
+): Promise<Inspection & Partial<CheckedOutputs>> {
+  const { accountId, scanTypes, policy } = scan;
   const { hash } = copy;
   const keys = { definitionsVersion: manifest?.version, ...services.engineVersions };
-  const requested = requestedConditions(policy);
+  const requested = requestedConditions(scan);
   const settled = settledAnalyses(entry, { scanTypes, requested }, keys);
   const cached = allAnalyses(settled);
-  if (cached && entry?.outline)
+  if (cached && entry?.outline && !scan.wantedOutputs)
     return { hash, outline: entry.outline.value, traitGaps: [], analyses: cached, fresh: {}, keys, entry };
 
+  const definitions = manifest && services.definitions.setOf(manifest);
+  const paid = paidAnswers(services, { accountId, hash });
   const {
     nsfw,
     text,
     virus: scanned,
     traitGaps,
+    built,
     ...outline
   } = await runEngines(services, copy, {
-    virus: !settled.virus && manifest ? services.definitions.setOf(manifest) : undefined,
+    virus: settled.virus ? undefined : definitions,
     nsfw: !settled.nsfw,
     text: !settled.text,
     requested,
-    paid: paidAnswers(services, { accountId, hash }),
+    paid,
+    outputs: outputsToBuild(scan),
   });
   const virus = settled.virus ? undefined : (scanned ?? NO_DEFINITIONS);
   const analyses = allAnalyses({
@@ -73,5 +79,11 @@ export async function inspectFile(
   if (!analyses) throw new Error('An engine left out an analysis that it was asked for');
   // A cached malware result has no gap for traits that this reading missed, so it keeps the outline that it came with.
   const whole = settled.virus && entry?.outline?.key === keys.engineVersion ? entry.outline.value : outline;
-  return { hash, outline: whole, traitGaps, analyses, fresh: { virus, nsfw, text }, keys, entry };
+  const original = { ...whole, analyses, dismissed: entry?.dismissed ?? [] };
+  const checked =
+    built &&
+    (await checkOutputs(built, original, { scanTypes, policy }, (file, wanted) =>
+      services.inspector.inspect({ ...copy, ...file }, { ...wanted, virus: definitions, paid }),
+    ));
+  return { hash, outline: whole, traitGaps, analyses, fresh: { virus, nsfw, text }, keys, entry, ...checked };
 }

@@ -10,6 +10,8 @@ import { failScan } from '../scans/finish';
 import { type Lease, retrying, tryAgainLater, withLease } from '../scans/lease';
 import { isErased, type ScanRecord } from '../scans/record';
 import { handOverToGuard, isLeased, startAttempt } from '../scans/states';
+import { fileKey, outputKey } from '../wiring/bucket-layout';
+import type { OutputFile } from './check-outputs';
 import { handingOver } from './hand-over';
 import { inspectFile } from './inspect-file';
 import type { LocalCopy } from './local-copy';
@@ -19,11 +21,25 @@ import type { ScannerServices } from './services';
 /** Moves a presigned upload out of its `upload_url`'s reach. What is kept is the very bytes that are scanned. */
 async function keepUpload({ files }: ScannerServices, lease: Lease, copy: LocalCopy): Promise<void> {
   const { id } = lease.scan;
-  await files.putFromDisk(id, copy, copy.deadline);
+  await files.putFromDisk(fileKey(id), copy, copy.deadline);
   const kept = await lease.change((scan) => ({ ...scan, stored: true, sizeBytes: copy.sizeBytes }));
   if (lease.isOurs(kept)) await files.deleteUpload(id);
   // Someone else ended or erased the scan meanwhile, and has already cleared up.
   else if ((kept.result || isErased(kept)) && kept.discardAt === undefined) await files.deleteFile(id);
+}
+
+async function storeOutputs(
+  { files }: ScannerServices,
+  lease: Lease,
+  outputs: OutputFile[],
+  signal: AbortSignal,
+) {
+  const noted = await lease.change((scan) => {
+    const hashes = new Set([...(scan.outputFiles?.hashes ?? []), ...outputs.map(({ hash }) => hash)]);
+    return { ...scan, outputFiles: { hashes: [...hashes] } };
+  });
+  if (!lease.isOurs(noted)) return;
+  for (const output of outputs) await files.putFromDisk(outputKey(noted.id, output.hash), output, signal);
 }
 
 async function scanCopy(
@@ -53,7 +69,10 @@ async function scanCopy(
   if (inspected.status === 'rejected') throw inspected.reason;
   if (isErased(lease.scan)) return;
   const inspection = inspected.value;
-  const setbacks: Pick<StoredGap, 'transient'>[] = outagesOf(inspection.analyses);
+  const setbacks: Pick<StoredGap, 'transient'>[] = [
+    ...outagesOf(inspection.analyses),
+    ...(inspection.outages ?? []),
+  ];
   if (kept.status === 'rejected') {
     logger.warn('An upload was not moved', { error: kept.reason });
     // If it never is stored, the verdict still stands, though without rescans.
@@ -65,6 +84,7 @@ async function scanCopy(
     const isOnlyThrottled = setbacks.every(({ transient }) => transient === 'throttling');
     if (await tryAgainLater(services, lease, isOnlyThrottled)) return;
   }
+  if (inspection.files?.length) await storeOutputs(services, lease, inspection.files, copy.deadline);
   const linkedAt = await (earlyLink ?? link());
   const { scan, isOurs } = lease;
   await recordReport(services, scan, inspection, { linkedAt, hasBytes: scan.stored, isOurs });

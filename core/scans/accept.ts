@@ -90,6 +90,7 @@ async function acceptUnderPlan(
     source: url ? { kind: 'url', url: withoutSecrets(url) } : { kind: 'upload' },
     filename: shortFilename(filename ?? file?.name ?? (url && lastSegment(url))),
     ...{ url, subject, policy, webhookUrl, webhookDetails, scanTypes, metadataJson },
+    ...{ wantedOutputs: submission.wantedOutputs, redact: submission.redact },
     status: 'accepting',
     // Until the cache has answered, a rollback has to reckon with bytes.
     stored: file !== undefined,

@@ -12,7 +12,7 @@ import {
 import { sha256 } from '../accounts/secrets';
 import { saveBody } from '../aws/save-body';
 import { KB } from '../contract/limits';
-import { fileKey, uploadKey } from '../wiring/bucket-layout';
+import { fileKey, outputKey, uploadKey } from '../wiring/bucket-layout';
 
 export interface Upload {
   sizeBytes: number;
@@ -44,19 +44,17 @@ export class FileStore {
   }
 
   /** What has been PUT to the scan's `upload_url`, if anything. */
-  async findUpload(scanId: string): Promise<Upload | undefined> {
-    try {
-      const head = await this.s3.send(new HeadObjectCommand({ Bucket: this.bucket, Key: uploadKey(scanId) }));
-      return { sizeBytes: head.ContentLength ?? 0, etag: head.ETag };
-    } catch (error) {
-      if (error instanceof NotFound) return undefined;
-      throw error;
-    }
+  findUpload(scanId: string): Promise<Upload | undefined> {
+    return this.head(uploadKey(scanId));
+  }
+
+  async has(key: string): Promise<boolean> {
+    return (await this.head(key)) !== undefined;
   }
 
   /** The SDK cannot repeat a stream, so it is the caller who tries again. */
   async putFromDisk(
-    scanId: string,
+    Key: string,
     { path, sizeBytes, hash }: { path: string; sizeBytes: number; hash: string },
     signal: AbortSignal,
   ): Promise<void> {
@@ -64,7 +62,7 @@ export class FileStore {
     const Body = createReadStream(path, { highWaterMark: 256 * KB });
     const request = new PutObjectCommand({
       Bucket: this.bucket,
-      Key: fileKey(scanId),
+      Key,
       Body,
       ContentLength: sizeBytes,
       ChecksumSHA256: Buffer.from(hash, 'hex').toString('base64'),
@@ -93,11 +91,29 @@ export class FileStore {
     return object ? saveBody(object, path, signal) : undefined;
   }
 
-  async deleteFile(scanId: string): Promise<void> {
-    await this.s3.send(new DeleteObjectCommand({ Bucket: this.bucket, Key: fileKey(scanId) }));
+  deleteFile(scanId: string): Promise<void> {
+    return this.delete(fileKey(scanId));
   }
 
-  async deleteUpload(scanId: string): Promise<void> {
-    await this.s3.send(new DeleteObjectCommand({ Bucket: this.bucket, Key: uploadKey(scanId) }));
+  deleteUpload(scanId: string): Promise<void> {
+    return this.delete(uploadKey(scanId));
+  }
+
+  deleteOutput(scanId: string, hash: string): Promise<void> {
+    return this.delete(outputKey(scanId, hash));
+  }
+
+  private async head(Key: string): Promise<Upload | undefined> {
+    try {
+      const head = await this.s3.send(new HeadObjectCommand({ Bucket: this.bucket, Key }));
+      return { sizeBytes: head.ContentLength ?? 0, etag: head.ETag };
+    } catch (error) {
+      if (error instanceof NotFound) return undefined;
+      throw error;
+    }
+  }
+
+  private async delete(Key: string): Promise<void> {
+    await this.s3.send(new DeleteObjectCommand({ Bucket: this.bucket, Key }));
   }
 }

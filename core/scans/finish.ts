@@ -1,4 +1,5 @@
 import { logger, recordMetric } from '../aws/telemetry';
+import { LIMITS } from '../contract/limits';
 import type { ScanFailure } from '../contract/vocabulary';
 import { decisionOf } from '../policy/decision';
 import { outagesOf } from '../results/findings';
@@ -11,6 +12,7 @@ export interface FinishOptions {
   result: ScanResult;
   keepFileUntil?: number;
   history?: ScanRecord['history'];
+  outputs?: ScanRecord['outputs'];
   /** Whether the bytes were stored, where the writer knows better than the record. */
   hasBytes?: boolean;
   /** Checked against the stored record at the moment of writing: for a worker, that it still holds the lease. */
@@ -49,13 +51,16 @@ export async function finishScan(
   known: ScanRecord,
   options: FinishOptions,
 ): Promise<ScanRecord> {
-  const { result, keepFileUntil, history, hasBytes, isOurs } = options;
+  const { result, keepFileUntil, history, outputs, hasBytes, isOurs } = options;
   const expiresAt = result.completedAt + services.retention.resultMs;
-  const scan = await services.scans.change(known, (current) =>
-    !current.result && isOurs(current)
-      ? finish({ ...current, expiresAt, history, stored: hasBytes ?? current.stored }, result, keepFileUntil)
-      : current,
-  );
+  const discardAt =
+    result.completedAt + Math.max(services.retention.fileMs, LIMITS.outputSeconds * SECOND_MS);
+  const scan = await services.scans.change(known, (current) => {
+    if (current.result || !isOurs(current)) return current;
+    const outputFiles = current.outputFiles && { ...current.outputFiles, discardAt };
+    const stored = hasBytes ?? current.stored;
+    return finish({ ...current, expiresAt, history, outputs, outputFiles, stored }, result, keepFileUntil);
+  });
   if (scan.result?.completedAt !== result.completedAt) return scan;
 
   report(scan, result);

@@ -1,5 +1,6 @@
 import type { NsfwResult, TextResult, VirusResult } from '../contract/findings';
 import { IMAGE_CATEGORIES, TOXIC_LABELS } from '../contract/vocabulary';
+import { outputsOf } from '../outputs/json';
 import { decisionOf } from '../policy/decision';
 import type { DoneTextAnalysis, ImageAnalysis, TextAnalysis, VirusAnalysis } from '../report/analysis';
 import { namesOf } from '../results/findings';
@@ -65,12 +66,12 @@ export function receiptJson(scan: ScanRecord, withDetails: boolean, extra: objec
 }
 
 export function scanJson(scan: ScanRecord, withDetails: boolean): string {
-  const decision = decisionOf(scan);
-  if (!scan.result || scan.result.failure) return receiptJson(scan, withDetails, { decision });
+  const [decision, outputs] = [decisionOf(scan), outputsOf(scan, scan.result)];
+  if (!scan.result || scan.result.failure) return receiptJson(scan, withDetails, { decision, outputs });
   const { verdict } = judgeResult(scan.result);
-  if (verdict === 'failed') return receiptJson(scan, withDetails, { verdict, decision });
+  if (verdict === 'failed') return receiptJson(scan, withDetails, { verdict, decision, outputs });
   return jsonWith(
-    { scan_id: scan.id, status: scan.status, verdict, decision, ...resultFields(scan.result) },
+    { scan_id: scan.id, status: scan.status, verdict, decision, outputs, ...resultFields(scan.result) },
     { details: detailsJson(scan, withDetails), metadata: scan.metadataJson },
   );
 }
@@ -82,6 +83,7 @@ export function eventJson(scan: ScanRecord, event: ScanEvent, result: ScanResult
     verdict: judgeResult(result).verdict,
     previous_verdict: event.previousVerdict,
     decision: decisionOf(scan, result),
+    outputs: outputsOf(scan, result),
     ...resultFields(result),
   };
   return jsonWith(fields, {

@@ -1,8 +1,10 @@
 import * as z from 'zod';
 import { sourceSchema } from '../contract/details';
+import { redactionSchema } from '../contract/findings';
 import { storedPolicySchema } from '../contract/policy';
 import {
   HISTORY_EVENTS,
+  OUTPUT_NAMES,
   SCAN_FAILURES,
   SCAN_STATUSES,
   SCAN_TYPES,
@@ -10,6 +12,7 @@ import {
   WEBHOOK_EVENTS,
 } from '../contract/vocabulary';
 import { guardedObjectSchema } from '../guard/object';
+import { outputFilesSchema, storedOutputsSchema } from '../outputs/record';
 import { type Analyses, analysesSchema, outlineSchema } from '../report/analysis';
 import { dismiss } from '../results/findings';
 import { type Judgement, judge } from '../results/verdict';
@@ -90,6 +93,12 @@ export const scanRecordSchema = z.object({
   scanTypes: z.array(z.enum(SCAN_TYPES)),
   /** A named one is copied, so that redefining the name changes no earlier decision. */
   policy: storedPolicySchema.optional(),
+  /** Absent if there are none. */
+  wantedOutputs: z.array(z.enum(OUTPUT_NAMES)).optional(),
+  redact: redactionSchema.optional(),
+  /** Stored with the result, unless no file was read. */
+  outputs: storedOutputsSchema.optional(),
+  outputFiles: outputFilesSchema.optional(),
   /** Compact JSON text, because parsing it would round 64-bit integers. */
   metadataJson: z.string(),
 
@@ -156,5 +165,11 @@ export function judgeResult(result: ScanResult): Judgement {
 export function scanDueAt(scan: ScanRecord): number | undefined {
   const isIdle = isErased(scan) ? !scan.erasure : scan.result && !nextEvent(scan);
   const checkAt = isIdle ? undefined : scan.checkAt;
-  return earliest(checkAt, scan.discardAt, scan.object?.checkAt, scan.object?.retryAt);
+  return earliest(
+    checkAt,
+    scan.discardAt,
+    scan.outputFiles?.discardAt,
+    scan.object?.checkAt,
+    scan.object?.retryAt,
+  );
 }

@@ -1,3 +1,4 @@
+import { deleteOutputs } from '../outputs/discard';
 import type { AccountServices, ScanServices } from '../services';
 import type { ScanRecord } from './record';
 import { abandon } from './states';
@@ -7,11 +8,16 @@ import { abandon } from './states';
  * which is an accepted one if the acceptance went through after all.
  */
 export async function rollBackScan(
-  { scans, usage, files }: ScanServices & AccountServices,
+  services: ScanServices & AccountServices,
   known: ScanRecord,
 ): Promise<ScanRecord> {
+  const { scans, usage, files } = services;
   const scan = await scans.change(known, abandon);
   if (scan.status === 'abandoned')
-    await Promise.all([usage.refund(scan), scan.stored && files.deleteFile(scan.id)]);
+    await Promise.all([
+      usage.refund(scan),
+      scan.stored && files.deleteFile(scan.id),
+      deleteOutputs(services, scan),
+    ]);
   return scan;
 }

@@ -1,6 +1,7 @@
 import type { Policy } from '../contract/policy';
-import type { ScanType } from '../contract/vocabulary';
+import type { OutputName, ScanType } from '../contract/vocabulary';
 import type { DefinitionsStore } from '../definitions/store';
+import type { Redaction } from '../report/on-request';
 import type { EngineVersions } from '../results/cache-entry';
 import type { AccountServices, ScanServices } from '../services';
 import type { IdempotencyStore } from './idempotency-store';
@@ -15,6 +16,8 @@ export interface Submission {
   policy?: Policy;
   /** Set if the request named the policy. */
   policyName?: string;
+  wantedOutputs?: OutputName[];
+  redact?: Redaction;
   webhookUrl?: string;
   webhookDetails: boolean;
   scanTypes: ScanType[];

@@ -15,10 +15,16 @@ import type { Deadlines, Submission, SubmitServices } from './submission';
 function fingerprintOf(submission: Submission): string {
   const { file, url, webhookUrl, scanTypes, metadataJson, filename, subject, policy, policyName } =
     submission;
-  // The multipart name can change a decision, through the traits that it gives.
-  const name = filename ?? (policy && file?.name);
+  // The multipart name can change a decision, through the traits that it gives, and names a safe copy.
+  const name = filename ?? ((policy ?? submission.wantedOutputs) && file?.name);
   // By its name, so that a retry is still the same request after a deploy has redefined it.
-  const later = { filename: name, subject, policy: policyName ?? policy };
+  const later = {
+    filename: name,
+    subject,
+    policy: policyName ?? policy,
+    outputs: submission.wantedOutputs,
+    redact: submission.redact,
+  };
   const laterFields = Object.values(later).some((field) => field !== undefined) ? [later] : [];
   return sha256(JSON.stringify([file?.hash, url, webhookUrl, scanTypes, metadataJson, ...laterFields]));
 }

@@ -12,7 +12,7 @@ export function textCheck(
   withDetails: boolean,
 ): TextCheck {
   const analyses = { virus: skipped('not_selected'), nsfw: skipped('not_selected'), text: analysis };
-  const result = { type: 'text', mediaType: 'text/plain', analyses, dismissed: [] };
+  const result = { type: 'text', mediaType: 'text/plain', traits: [], analyses, dismissed: [] };
   const text = doneTextResult(analysis);
   return {
     verdict: text.clean ? 'clean' : 'toxic',

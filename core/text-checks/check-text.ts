@@ -35,7 +35,7 @@ async function analyse(
   { acceptBy }: Deadlines,
 ): Promise<{ analysis: DoneTextAnalysis; redacted?: string }> {
   const deadline = AbortSignal.timeout(Math.max(Math.ceil(acceptBy - clock()), 0));
-  const requested = requestedConditions(policy, redact);
+  const requested = requestedConditions({ policy, redact });
   const checked = await textFunction
     .invoke({ text, redact, requested }, checkedTextSchema, deadline)
     .catch((error: unknown) => {

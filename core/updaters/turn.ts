@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { NamedLease } from '../aws/named-lease';
 import { MINUTE_MS, SECOND_MS } from '../time';
-import type { UpdaterLease } from './lease';
 
 export interface TurnServices {
-  lease: Pick<UpdaterLease, 'hold' | 'isWanted'>;
+  lease: Pick<NamedLease, 'hold' | 'isWanted'>;
   isDeploying(): Promise<boolean>;
 }
 

@@ -4,6 +4,10 @@ export const UPLOAD_PREFIX = 'uploads/';
 /** In the files bucket: the bytes that are scanned, retried and rescanned. */
 export const FILE_PREFIX = 'files/';
 
+/** In the files bucket: safe copies and texts. With its hash in the key, no late attempt can replace one. */
+export const OUTPUT_PREFIX = 'outputs/';
+
+export const outputKey = (scanId: string, hash: string): string => `${OUTPUT_PREFIX}${scanId}/${hash}`;
 export const uploadKey = (scanId: string): string => `${UPLOAD_PREFIX}${scanId}`;
 export const fileKey = (scanId: string): string => `${FILE_PREFIX}${scanId}`;
 

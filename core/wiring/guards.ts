@@ -13,6 +13,9 @@ const guardSchema = z.object({
   blockReads: z.boolean().default(false),
   guardDutyCompatible: z.boolean().default(false),
   webhookUrl: z.string().optional(),
+  promote: z
+    .object({ bucket: z.string(), prefix: z.string().default(''), safeCopy: z.boolean().default(false) })
+    .optional(),
 });
 
 export type Guard = z.output<typeof guardSchema>;
@@ -37,10 +40,14 @@ export const S3_EVENT_TYPES = [
   'Object Restore Completed',
 ] as const;
 
+/** Only a guard that promotes hears of this one. */
+export const S3_DELETION = 'Object Deleted';
+
 export const objectEventSchema = z.object({
-  'detail-type': z.enum(S3_EVENT_TYPES),
+  'detail-type': z.enum([...S3_EVENT_TYPES, S3_DELETION]),
   detail: z.object({
     bucket: z.object({ name: z.string() }),
+    reason: z.string().optional(),
     object: z.object({
       key: z.string(),
       'version-id': z.string().nullish(),

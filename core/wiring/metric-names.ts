@@ -24,6 +24,7 @@ export type MetricName =
   | 'Requeued'
   | 'ObjectsUnread'
   | 'ObjectsUntagged'
+  | 'ObjectsUnpromoted'
   | 'GuardFailures'
   | 'BucketsWithoutEvents'
   | 'DefinitionsAgeHours'

@@ -1,14 +1,14 @@
 // What the `text` and `model` functions are asked, and what they answer.
 
 import * as z from 'zod';
-import { conditionSchema, customConditionSchema } from '../contract/findings';
+import { conditionSchema, redactionSchema } from '../contract/findings';
 import { textAnalysisSchema } from '../report/analysis';
 
 export const textEventSchema = z.union([
   /** From the API: a whole text. */
   z.object({
     text: z.string(),
-    redact: z.union([z.boolean(), z.array(z.union([conditionSchema, customConditionSchema]))]),
+    redact: redactionSchema,
     requested: z.array(conditionSchema).default([]),
   }),
   /** From a scanner: a request to the transformer, whose own protocol describes it. */

@@ -1,15 +1,16 @@
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
-import { PATH_SEPARATOR, uncheckedParts } from '../../client/describe-parts';
+import { uncheckedParts } from '../../client/describe-parts';
 import type { ScanDetails } from '../../core/contract/details';
 import { LIMITS } from '../../core/contract/limits';
+import { PATH_SEPARATOR } from '../../core/contract/reason-words';
 import { count, humanize, withoutReordering } from '../format';
 import { FINDING_LABELS, TRAIT_LABELS } from '../labels';
 
 const SHOWN_AT_FIRST = 5;
 
 /** Each name is isolated, so that one written right to left cannot reorder its neighbours. */
-const Path = ({ names }: { names: string[] }) => (
+export const Path = ({ names }: { names: string[] }) => (
   <span class="path">
     {names.map((name, level) => (
       <span key={level}>

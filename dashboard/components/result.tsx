@@ -9,6 +9,7 @@ import { outcomeOf, summaryOf } from '../scan-summary';
 import { Checks } from './checks';
 import { Reasons } from './decision';
 import { LatestChange } from './history';
+import { Outputs } from './outputs';
 import { Parts } from './parts';
 
 function meaningOf(summary: ScanSummary): string {
@@ -34,6 +35,7 @@ export function Result({ response: { scan, warning } }: { response: ScanResponse
           <TriangleAlert /> {warning}
         </p>
       )}
+      <Outputs scan={scan} />
       <Checks scan={scan} />
       {scan.details && <Parts details={scan.details} />}
     </>

@@ -2,6 +2,7 @@ import { useEffect } from 'preact/hooks';
 import type { SignedInAccount } from '../../core/contract/dashboard';
 import { GUARD_ACCOUNT_ID } from '../../core/contract/guard';
 import type { Usage } from '../../core/contract/responses';
+import { OUTPUT_NAMES } from '../../core/contract/vocabulary';
 import { call } from '../api';
 import { DropArea } from '../components/drop-area';
 import { JobCard } from '../components/job-card';
@@ -13,6 +14,7 @@ import { optionsOf, useChoices } from '../uploads/choices';
 import type { Jobs } from '../uploads/use-jobs';
 
 const SETTLE_MS = 300;
+const OUTPUT_LABELS = { safe_copy: 'A safe copy', text: 'Its text' };
 
 /** Read again once a burst of this tab's submissions has been answered. */
 function useUsage({ list }: Jobs): Usage | undefined {
@@ -56,6 +58,25 @@ export function NewScanPage({ jobs, account }: { jobs: Jobs; account: SignedInAc
             ))}
           </select>
         </label>
+        <fieldset class="outputs">
+          <legend>Also make</legend>
+          {OUTPUT_NAMES.map((name) => (
+            <label key={name}>
+              <input
+                type="checkbox"
+                checked={choices.outputs.includes(name)}
+                onChange={({ currentTarget: { checked } }) =>
+                  choose({
+                    outputs: OUTPUT_NAMES.filter((each) =>
+                      each === name ? checked : choices.outputs.includes(each),
+                    ),
+                  })
+                }
+              />
+              {OUTPUT_LABELS[name]}
+            </label>
+          ))}
+        </fieldset>
         <DropArea onFiles={(sources) => jobs.start(sources, options)} />
         <form
           class="inline"

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
 import type { SignedInAccount } from '../../core/contract/dashboard';
-import type { ScanType } from '../../core/contract/vocabulary';
+import type { OutputName, ScanType } from '../../core/contract/vocabulary';
 import type { ScanOptions } from './job';
 
 export const DEFAULT_CHECKS = 'Malware and content';
@@ -17,14 +17,16 @@ export interface Choices {
   policy: string;
   checks: string;
   webhookUrl: string;
+  outputs: OutputName[];
 }
 
-const DEFAULTS: Choices = { url: '', policy: '', checks: DEFAULT_CHECKS, webhookUrl: '' };
+const DEFAULTS: Choices = { url: '', policy: '', checks: DEFAULT_CHECKS, webhookUrl: '', outputs: [] };
 
-export const optionsOf = ({ policy, checks, webhookUrl }: Choices): ScanOptions => ({
+export const optionsOf = ({ policy, checks, webhookUrl, outputs }: Choices): ScanOptions => ({
   scan_types: CHECKS[checks] ?? [],
   webhook_url: webhookUrl.trim() || undefined,
   policy: policy || undefined,
+  outputs: outputs.length > 0 ? outputs : undefined,
 });
 
 /** They last through other pages and a reload. An address can hold a secret, so they end with the tab. */

@@ -1,9 +1,10 @@
-import type { ScanType } from '../../core/contract/vocabulary';
+import type { OutputName, ScanType } from '../../core/contract/vocabulary';
 
 export interface ScanOptions {
   scan_types: ScanType[];
   webhook_url?: string;
   policy?: string;
+  outputs?: OutputName[];
 }
 
 /** A file, a URL, or the name of a folder that was dropped. */

@@ -7,7 +7,7 @@ import { asFailure, Failure, outOfTime } from '../failure';
 import { listGaps } from '../report';
 import type { ContentOutcome, ContentRequest, Identity } from '../sandbox/protocol';
 import { JobTimeout, type Sandbox, type TimeLimit } from '../sandbox/sandbox';
-import { gapsFor, groupCopies, membersOf, type Part, type PartGap, type Tree } from '../tree';
+import { damageOf, gapsFor, groupCopies, membersOf, type Part, type PartGap, type Tree } from '../tree';
 import type { CallContext } from './paid-call';
 
 /** What both content analyses of one file work with. */
@@ -47,7 +47,6 @@ export const isPhoto = (identity: Identity): boolean => isPicture(identity) && i
 /** Keeps track of what one content analysis should look at, and of what it did not. */
 export class Coverage {
   private readonly gaps: PartGap[];
-  private readonly damage = new Map<Part, GapReason>();
 
   constructor(
     private readonly analysis: ContentAnalysisName,
@@ -55,7 +54,6 @@ export class Coverage {
   ) {
     // What could not be unpacked may hold anything, and fails the malware scan alone.
     this.gaps = gapsFor(analysis, context.tree.gaps).map((gap) => ({ ...gap, fails: undefined }));
-    for (const { part, reason, fails } of context.tree.gaps) if (fails) this.damage.set(part, reason);
   }
 
   get stopAt(): number {
@@ -85,7 +83,7 @@ export class Coverage {
     job: (request: ContentRequest, limit: TimeLimit) => Promise<Output>,
   ): Promise<Output | undefined> {
     const [part] = source.copies;
-    const damage = asAnalysisFailure(this.damage.get(part) ?? '');
+    const damage = damageOf(this.context.tree, part);
     const request = {
       file: { ...part.file, members: membersOf(part), damage },
       format: source.identity.format,

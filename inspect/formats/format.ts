@@ -3,6 +3,7 @@ import type {
   AnalysisFailure,
   ContentAnalysisName,
   GapReason,
+  RemovedName,
   TraitName,
 } from '../../core/contract/vocabulary';
 
@@ -31,6 +32,23 @@ export interface Format {
   readText?(file: PartFile, text: TextWriter): Promise<void>;
   /** Its own pictures. One that is a file in itself, such as a JPEG in a document, is a part instead. */
   readPictures?(file: PartFile, pictures: PictureWriter): Promise<void>;
+  /** Builds a new file of what a person sees in it. Throws if that could not be whole. */
+  rebuild?(file: PartFile, context: CopyContext): Promise<Rebuilt>;
+}
+
+export interface Rebuilt {
+  /** As in `FileType`. */
+  type: string;
+  content: Uint8Array;
+}
+
+export interface CopyContext {
+  /** It lies in a document or a drawing. */
+  isPart: boolean;
+  /** The safe copy of one of its pictures, by the member's name or the SHA-256 in base64. Throws if there is none. */
+  copyOfPart(part: { name: string } | { digest: string }): Rebuilt;
+  /** For what gives the original no trait. */
+  noteRemoved(name: RemovedName): void;
 }
 
 export interface FileType {
@@ -114,8 +132,14 @@ export interface TraitWriter {
 }
 
 export interface TextWriter {
-  /** Throws once the time for content analysis is spent. Let that error pass. */
-  write(text: string): void;
+  /** Throws once the time for content analysis is spent. Let that error pass. Only what `isSeen` is handed out. */
+  write(text: string, isSeen?: boolean): void;
+  /** Whether to look for text that a person does not see, which is slow. */
+  readonly findsHidden: boolean;
+  /** Notes a run of such text, which has to be written too. */
+  noteHidden(text: string): void;
+  /** The lines that OCR finds in a picture, which are not written. Undefined, with a gap, if it could not look. */
+  transcribe(picture: Picture): Promise<string[] | undefined>;
   /** For what is no part of the running text, or a second reading of it. It is searched for personal data and secrets. */
   search(text: string): void;
   /** Writes the words that OCR finds in a picture. What it cannot read is a gap; it throws only as `write` does. */

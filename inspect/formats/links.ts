@@ -15,3 +15,6 @@ export const isRemote = (target: string): boolean =>
 /** A formula that calls another program: `cmd|'/c calc'!A0` in Excel, and `DDE(…)` in LibreOffice. */
 export const callsDde = (formula: string): boolean =>
   /\|\s*('[^']*'|[^\s!|']+)\s*!\s*['\w]|\bDDE\s*\(/i.test(formula.replace(/"[^"]*"/g, '""'));
+
+/** The links that a safe copy keeps. */
+export const isWebLink = (target: string): boolean => /^\s*(https?:\/\/|mailto:|tel:)/i.test(target);

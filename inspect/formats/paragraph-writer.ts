@@ -7,13 +7,13 @@ const MOST_TABS = 64;
 export type TextOutput = Pick<TextWriter, 'write' | 'search'>;
 
 /** For a reader whose whole text is no part of the running text. */
-export const searchOnly = ({ search }: TextOutput): TextOutput => ({ write: search, search });
+export const searchOnly = ({ search }: TextOutput): TextOutput => ({ write: (text) => search(text), search });
 
 /** Writes running text, and keeps what is set beside it, such as a footnote, from cutting a word in two. */
 export class ParagraphWriter {
   private line = '';
   private isLineOpen = false;
-  private asides = '';
+  private asides = { seen: '', unseen: '' };
   /** The line with its hidden text in place, once it has some. */
   private revealed?: string;
   private isAfterHidden = false;
@@ -37,10 +37,13 @@ export class ParagraphWriter {
     if (this.line.length >= BATCH_CHARACTERS) this.flush();
   }
 
-  /** It is written after the paragraph. */
-  aside(text: string): void {
-    this.asides += text;
-    if (this.asides.length >= 16 * BATCH_CHARACTERS) this.endLine();
+  /** It is written after the paragraph. Most are not on the page, such as a link's target or a picture's description. */
+  aside(text: string, isSeen = false): void {
+    const { asides } = this;
+    const isBreak = text === '\n';
+    if (isSeen || isBreak) asides.seen += text;
+    if (!isSeen || isBreak) asides.unseen += text;
+    if (asides.seen.length + asides.unseen.length >= 16 * BATCH_CHARACTERS) this.endLine();
   }
 
   /** Deleted or hidden text. Programs show the line with it or without, so it is searched both ways. */
@@ -81,9 +84,11 @@ export class ParagraphWriter {
 
   private endLine(): void {
     if (this.isLineOpen) this.line += '\n';
-    if (this.asides.trim() !== '') this.line += `${this.asides.trim()}\n`;
-    [this.isLineOpen, this.asides, this.isAfterHidden] = [false, '', false];
+    const [seen, unseen] = [this.asides.seen.trim(), this.asides.unseen.trim()];
+    if (seen) this.line += `${seen}\n`;
+    [this.isLineOpen, this.asides, this.isAfterHidden] = [false, { seen: '', unseen: '' }, false];
     this.flush();
+    if (unseen) this.out.write(`${unseen}\n`, false);
   }
 
   private flush(): void {

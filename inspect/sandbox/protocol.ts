@@ -1,7 +1,11 @@
 // What the scanner asks of the sandbox, and what comes back.
 
-import type { AnalysisFailure, GapReason, TraitName } from '../../core/contract/vocabulary';
+import type { AnalysisFailure, GapReason, RemovedName, TraitName } from '../../core/contract/vocabulary';
+import type { Redaction } from '../../core/report/on-request';
+import type { CustomPattern } from '../../core/wiring/custom-patterns';
 import type { CategoryScores, RenderedPictures } from '../engines/images/types';
+import type { Place } from '../engines/text/redact';
+import type { HiddenText } from '../engines/text/seen-text';
 import type { PassSettings, TextJudgement, TextReading, TextToJudge } from '../engines/text/types';
 import type { FileType, PartFile, PartOptions } from '../formats/format';
 import type { WholeSpan } from '../formats/hidden';
@@ -29,6 +33,7 @@ export interface Identity extends FileType {
   hasTraits: boolean;
   hasText: boolean;
   hasPictures: boolean;
+  canRebuild: boolean;
 }
 
 export interface FailureReport {
@@ -96,6 +101,20 @@ export interface OcrRequest {
   failure?: GapReason;
 }
 
+export interface PartCopy {
+  name: string;
+  digest: string;
+  copy: { type: string; path: string } | { reason: GapReason };
+}
+
+/** One part's text, as `readText` has written it down. */
+export interface TextPiece {
+  heading: string;
+  path: string;
+  /** What the model and Comprehend found in it, and where they did not look. */
+  places: Place[];
+}
+
 export interface Jobs {
   warm(engines: { imageDecoder: boolean; imageModel: boolean; text: boolean }): Promise<null>;
   /** `embedded` is null if the file holds too many magic numbers to follow them all. */
@@ -115,9 +134,22 @@ export interface Jobs {
       source: number;
       firstPassage: number;
       ocr: OcrRequest;
+      findsHidden?: boolean;
+      /** Where to write the text down. */
+      transcript?: string;
     } & PassSettings,
-  ): Promise<TextReading & ContentOutcome & { pagesRecognised: number }>;
+  ): Promise<TextReading & ContentOutcome & HiddenText & { pagesRecognised: number }>;
   judgeText(text: TextToJudge): Promise<TextJudgement>;
+  /** These two write the file `to`. */
+  rebuild(
+    request: Omit<ContentRequest, 'stopAt'> & { isPart: boolean; parts: PartCopy[]; to: string },
+  ): Promise<{ type: string; removed: RemovedName[] }>;
+  joinTexts(request: {
+    pieces: TextPiece[];
+    redaction: Redaction;
+    patterns?: CustomPattern[];
+    to: string;
+  }): Promise<{ redacted: Record<string, number> }>;
 }
 
 export type NamedSpan = WholeSpan & { name: string };

@@ -9,6 +9,7 @@ import {
   ANALYSIS_FAILURES,
   GAP_REASONS,
   IMAGE_CATEGORIES,
+  REMOVED_NAMES,
   TOXIC_LABELS,
 } from '../../core/contract/vocabulary';
 import { THUMBNAIL_BYTES } from '../engines/images/types';
@@ -39,6 +40,7 @@ const identity = z.object({
   traits: few(traitNameSchema).optional(),
   ...{ isContainer: flag, isDocument: flag, embedsFiles: flag, isMacroProject: flag, isBinaryData: flag },
   ...{ canUnpack: z.boolean(), hasTraits: z.boolean(), hasText: z.boolean(), hasPictures: z.boolean() },
+  canRebuild: z.boolean(),
 });
 
 const storedPart = z.object({
@@ -126,6 +128,7 @@ const OUTPUTS: { [Name in keyof Jobs]: z.ZodType<JobOutput<Name>> } = {
   scoreJpeg: scores,
   readText: z.object({
     ...{ characters: count, letters: count, passageCount: count, pagesRecognised: count },
+    ...{ hiddenCharacters: count, hasHiddenText: z.boolean() },
     pii: z.object({ entities: many(entity), counts: many(z.object({ source: count, type: word, count })) }),
     languages: few(z.object({ source: count, language: word, passages: count, characters: count })),
     ranked: z.object({
@@ -137,6 +140,8 @@ const OUTPUTS: { [Name in keyof Jobs]: z.ZodType<JobOutput<Name>> } = {
     }),
     ...outcome,
   }),
+  rebuild: z.object({ type: z.string().regex(/^[a-z]{3,4}$/), removed: few(z.enum(REMOVED_NAMES)) }),
+  joinTexts: z.object({ redacted: z.record(z.string().regex(/^[A-Z\d_]{1,60}$/), count) }),
   judgeText: z.object({
     scores: few(
       z.object({
@@ -172,9 +177,15 @@ function holdsToRequest({ parts }: Unpacked, { dir, budget }: UnpackRequest): bo
   );
 }
 
+/** The scanner uploads that file, so it must be no link to another. */
+const hasWritten = (_output: unknown, { to }: { to: string }): boolean =>
+  lstatSync(to, { throwIfNoEntry: false })?.isFile() === true;
+
 const CHECKS: { [Name in keyof Jobs]?: (output: JobOutput<Name>, input: JobInput<Name>) => boolean } = {
   unpack: holdsToRequest,
   cutOut: holdsToRequest,
+  rebuild: hasWritten,
+  joinTexts: hasWritten,
   findTraits: (results, files) => results.length === files.length,
 };
 

@@ -5,6 +5,7 @@ import { reportOf } from '../failure';
 import { REPLY_FD, readLines, sendLine } from './channel';
 import { findTraits } from './jobs/find-traits';
 import { identify } from './jobs/identify';
+import { rebuild } from './jobs/rebuild';
 import { cutOut, unpack } from './jobs/unpack';
 import type { Jobs } from './protocol';
 import type { SandboxMessage } from './replies';
@@ -25,6 +26,8 @@ const jobs: Jobs = {
   unpack,
   cutOut,
   findTraits,
+  rebuild,
+  joinTexts: async (request) => (await import('./jobs/join-texts')).joinTexts(request),
   readPictures: async (request) => (await pictureJobs()).readPictures(request),
   scoreJpeg: async (path) => (await pictureJobs()).scoreJpeg(path),
   readText: async (request) => (await textJobs()).readText(request),

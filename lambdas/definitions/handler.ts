@@ -1,19 +1,19 @@
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createDynamoClient, createS3Client } from '../../core/aws/clients';
+import { NamedLease } from '../../core/aws/named-lease';
 import { Table } from '../../core/aws/table';
 import { chooseMirror, runFreshclam } from '../../core/definitions/freshclam';
 import { type UpdateOutcome, updateRequestSchema } from '../../core/definitions/manifest';
 import { DefinitionsStore } from '../../core/definitions/store';
 import { updateDefinitions } from '../../core/definitions/update';
 import { isDeploying } from '../../core/updaters/deployment';
-import { UpdaterLease } from '../../core/updaters/lease';
 import { definitionsEnvironment } from '../../core/wiring/environment';
 
 const env = definitionsEnvironment.parse(process.env);
 const mirror = chooseMirror(env.DEFINITIONS_MIRROR, env.SCANGATE_OFFLINE === '1');
 const services = {
-  lease: new UpdaterLease(new Table(createDynamoClient(), env.SCANS_TABLE), 'definitions'),
+  lease: new NamedLease(new Table(createDynamoClient(), env.SCANS_TABLE), 'definitions'),
   isDeploying: () => isDeploying(env.STACK_ID),
   definitions: new DefinitionsStore(createS3Client(), env.DEFINITIONS_BUCKET),
   clamavRoot: env.CLAMAV_ROOT,

@@ -1,17 +1,17 @@
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createDynamoClient, createS3Client } from '../../core/aws/clients';
+import { NamedLease } from '../../core/aws/named-lease';
 import { Table } from '../../core/aws/table';
 import { TEXT_MODEL } from '../../core/text-model/make-set';
 import { publishModel } from '../../core/text-model/publish';
 import { ModelStore } from '../../core/text-model/store';
 import { isDeploying } from '../../core/updaters/deployment';
-import { UpdaterLease } from '../../core/updaters/lease';
 import { modelEnvironment } from '../../core/wiring/environment';
 
 const env = modelEnvironment.parse(process.env);
 const services = {
-  lease: new UpdaterLease(new Table(createDynamoClient(), env.SCANS_TABLE), 'model'),
+  lease: new NamedLease(new Table(createDynamoClient(), env.SCANS_TABLE), 'model'),
   isDeploying: () => isDeploying(env.STACK_ID),
   recipe: TEXT_MODEL,
   store: new ModelStore(createS3Client(), env.DEFINITIONS_BUCKET, TEXT_MODEL.set.id),

@@ -36,6 +36,15 @@ export function grantAccess(
   if (kmsKeyArns.length > 0) scanner.allow(['kms:Decrypt'], kmsKeyArns);
 }
 
+/** CDK knows nothing of an imported bucket. */
+export function isKnownUnversioned(bucket: IBucket): boolean {
+  const resource = bucket.node.defaultChild;
+  return (
+    CfnBucket.isCfnBucket(resource) &&
+    Stack.of(bucket).resolve(resource.versioningConfiguration)?.status !== 'Enabled'
+  );
+}
+
 export function checkReadsCanBeBlocked(bucket: IBucket): void {
   const resource = bucket.node.defaultChild;
   if (!CfnBucket.isCfnBucket(resource)) {
@@ -43,7 +52,7 @@ export function checkReadsCanBeBlocked(bucket: IBucket): void {
       'blockReads adds to the bucket\'s policy, which CDK cannot do for an imported bucket. Deploy without blockReads, run "scangate bucket policy BUCKET --stack STACK", and paste the statements that it prints into the bucket\'s policy.',
     );
   }
-  if (Stack.of(bucket).resolve(resource.versioningConfiguration)?.status !== 'Enabled') {
+  if (isKnownUnversioned(bucket)) {
     throw new PropsError(
       'blockReads requires versioning, without which a tag can land on bytes that were not scanned. Give the bucket "versioned: true".',
     );

@@ -4,7 +4,8 @@ import { type Policy, PolicyStatement } from 'aws-cdk-lib/aws-iam';
 import type { IBucket } from 'aws-cdk-lib/aws-s3';
 import type { Queue } from 'aws-cdk-lib/aws-sqs';
 import type { Construct } from 'constructs';
-import { S3_EVENT_TYPES } from '../../core/wiring/guards';
+import { S3_DELETION, S3_EVENT_TYPES } from '../../core/wiring/guards';
+import type { GuardSettings } from './options';
 
 /** An event's key may be URL-encoded, so a rule matches only the start of a prefix that reads the same both ways. */
 function keyPatterns(prefixes: string[]): { prefix: string }[] | undefined {
@@ -41,8 +42,7 @@ export function keepNotificationsOnRemoval(bucket: IBucket): void {
 
 export function routeEvents(
   scope: Construct,
-  bucket: IBucket,
-  prefixes: string[],
+  { bucket, prefixes, promote }: GuardSettings & { bucket: IBucket },
   { queue, deadLetters }: { queue: Queue; deadLetters: Queue },
 ): void {
   turnOnEvents(bucket);
@@ -57,7 +57,7 @@ export function routeEvents(
     description: 'Tells Scangate of new and retagged objects',
     eventPattern: {
       source: ['aws.s3'],
-      detailType: [...S3_EVENT_TYPES],
+      detailType: [...S3_EVENT_TYPES, ...(promote ? [S3_DELETION] : [])],
       detail: { bucket: { name: [bucket.bucketName] }, ...(key && { object: { key } }) },
     },
     // CDK's own target would add a statement to the queue's policy for each rule.

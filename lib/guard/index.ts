@@ -10,9 +10,10 @@ import { concurrencyVariables } from '../concurrency';
 import { PropsError } from '../props-error';
 import type { ServiceFunction } from '../service-function';
 import type { SharedResources } from '../shared-resources';
-import { blockReads, checkReadsCanBeBlocked, grantAccess } from './bucket-access';
+import { blockReads, checkReadsCanBeBlocked, grantAccess, isKnownUnversioned } from './bucket-access';
 import { routeEvents } from './bucket-events';
 import { type GuardSettings, resolveOptions } from './options';
+import { destinationName, grantPromotion } from './promotion';
 import type { GuardOptions } from './props';
 import { createGuardResources, type GuardResources } from './resources';
 import { BUCKET_NAME_CHARACTERS, sizeProblems } from './sizes';
@@ -35,6 +36,7 @@ function describeGuard(guard: GuardedBucket, index: number): Partial<Guard> {
     blockReads: guard.blockReads || undefined,
     guardDutyCompatible: guard.guardDutyCompatible || undefined,
     webhookUrl: guard.webhookUrl,
+    promote: guard.promote && { ...guard.promote, bucket: destinationName(guard.promote) },
   };
 }
 
@@ -75,17 +77,19 @@ export class Guards extends Construct {
   }
 
   private guard(guard: GuardedBucket) {
-    const { bucket, prefixes } = guard;
+    const { bucket } = guard;
     const { resources, shared } = this;
     const siblings = this.guards.filter((other) => other.bucket.bucketName === bucket.bucketName);
     this.check(guard, siblings);
+    this.checkDestinations([...this.guards, guard]);
     this.guards.push(guard);
 
     grantAccess(bucket, guard, resources);
     if (guard.blockReads) blockReads(bucket, guard, resources);
     // Named after the bucket, so that taking one guard away does not rename another's rule.
     const scope = new Construct(this, `${Names.nodeUniqueId(bucket.node)}${siblings.length || ''}`);
-    routeEvents(scope, bucket, prefixes, { queue: resources.queues.guard, deadLetters: shared.deadLetters });
+    routeEvents(scope, guard, { queue: resources.queues.guard, deadLetters: shared.deadLetters });
+    if (guard.promote) grantPromotion(scope, guard, guard.promote, resources, shared);
 
     const variables = this.variables();
     resources.tagger.addVariables(variables);
@@ -104,7 +108,7 @@ export class Guards extends Construct {
     };
   }
 
-  private check({ bucket, prefixes, blockReads }: GuardedBucket, siblings: GuardedBucket[]): void {
+  private check({ bucket, prefixes, blockReads, promote }: GuardedBucket, siblings: GuardedBucket[]): void {
     const { filesBucket, definitionsBucket } = this.shared.storage;
     const { account, region } = Stack.of(this);
     if (bucket === filesBucket || bucket === definitionsBucket)
@@ -118,6 +122,20 @@ export class Guards extends Construct {
     if (siblings.some((sibling) => sibling.prefixes.some(overlaps)))
       throw new PropsError('it has a guard already. Give each of its guards prefixes that do not overlap.');
     if (blockReads) checkReadsCanBeBlocked(bucket);
+    if (promote && isKnownUnversioned(bucket))
+      throw new PropsError(
+        'promote requires versioning, without which bytes that were not scanned could be copied. Give the bucket "versioned: true".',
+      );
+  }
+
+  private checkDestinations(guards: GuardedBucket[]): void {
+    const { filesBucket, definitionsBucket } = this.shared.storage;
+    const taken = [filesBucket, definitionsBucket, ...guards.map(({ bucket }) => bucket)];
+    const isTaken = (name: string) => taken.some(({ bucketName }) => bucketName === name);
+    if (guards.some(({ promote }) => promote && isTaken(destinationName(promote))))
+      throw new PropsError(
+        "a bucket that objects are promoted to cannot be guarded itself, nor be the service's own.",
+      );
   }
 
   private variables() {

@@ -1,4 +1,5 @@
 import { Token } from 'aws-cdk-lib';
+import type { IBucket } from 'aws-cdk-lib/aws-s3';
 import * as z from 'zod';
 import { Refusal } from '../../core/contract/errors';
 import { LIMITS } from '../../core/contract/limits';
@@ -46,6 +47,19 @@ const optionsSchema = z.strictObject({
   webhookUrl: orToken(z.url().max(LIMITS.urlCharacters).regex(WEBHOOK_ADDRESS))
     .optional()
     .describe('a public address that starts with https://'),
+  promote: z
+    .strictObject({
+      bucket: z.union([
+        orToken(z.string().regex(/^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$/)),
+        z.custom<IBucket>((bucket) => typeof (bucket as IBucket | undefined)?.bucketArn === 'string'),
+      ]),
+      prefix: prefixSchema.default(''),
+      safeCopy: flag,
+    })
+    .optional()
+    .describe(
+      '{bucket, prefix?, safeCopy?}, with a bucket or its name, and a prefix with no wildcard or leading slash',
+    ),
   kmsKeyArns: z
     .array(orToken(z.string().regex(/^arn:[a-z-]+:kms:[a-z0-9-]+:\d{12}:key\/[\w-]+$/)))
     .default([])
@@ -64,7 +78,9 @@ function explain(issue: z.core.$ZodIssue | undefined, options: GuardOptions): st
     return `there is no option "${issue.keys[0]}". The options are ${known}.`;
   const name = issue?.path[0] as keyof GuardOptions | undefined;
   if (!name) return `the options must be an object with any of ${known}.`;
-  return `${name} cannot be ${JSON.stringify(options[name])}. Set it to ${optionsSchema.shape[name].description}.`;
+  // A construct has no JSON.
+  const given = JSON.stringify(options[name], (_key, value) => value?.bucketName ?? value);
+  return `${name} cannot be ${given}. Set it to ${optionsSchema.shape[name].description}.`;
 }
 
 function namedPolicy(name: string, { policies }: Settings): unknown {

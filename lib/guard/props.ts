@@ -1,4 +1,22 @@
+import type { IBucket } from 'aws-cdk-lib/aws-s3';
 import type { Policy } from '../../core/contract/policy';
+
+export interface Promotion {
+  /** A bucket that is not guarded, or its name. */
+  readonly bucket: IBucket | string;
+
+  /**
+   * Stands before each object's own key.
+   * @default - none
+   */
+  readonly prefix?: string;
+
+  /**
+   * Writes the allowed safe copy, and never an original.
+   * @default false
+   */
+  readonly safeCopy?: boolean;
+}
 
 export interface GuardOptions {
   /**
@@ -37,6 +55,13 @@ export interface GuardOptions {
    * @default - none
    */
   readonly webhookUrl?: string;
+
+  /**
+   * Writes each allowed object to another bucket, and removes it there when it is deleted or no longer allowed.
+   * The guarded bucket must be versioned.
+   * @default - nothing is written
+   */
+  readonly promote?: Promotion;
 
   /**
    * The KMS keys that objects are encrypted with.

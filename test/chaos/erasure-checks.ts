@@ -16,7 +16,7 @@ export function* checkErasures({ jobs, items, fileKeys }, scansById) {
         holders.set(trace, `${item.pk} ${item.sk}`);
     }
   }
-  for (const key of fileKeys) holders.set(key.split('/').at(-1), key);
+  for (const key of fileKeys) holders.set(key.split('/')[1], key);
   const keptHashes = new Set(jobs.flatMap((job) => (job.isErased ? [] : job.hash)));
 
   for (const { label, number, scanId, hash } of jobs.filter((job) => job.isErased)) {

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { basename } from 'node:path';
 import { isUnderway } from '../../core/scans/record';
-import { FILE_PREFIX } from '../../core/wiring/bucket-layout';
+import { FILE_PREFIX, OUTPUT_PREFIX, outputKey } from '../../core/wiring/bucket-layout';
 import { waitFor } from '../support/wait-for';
 
 const FUNCTION_DIR = /^scangate-\w+\/f\w{6}$/;
@@ -44,5 +44,12 @@ export const leaksAfterStop = (service) =>
 /** Stored files that no record will ever have deleted. */
 export function leaksInBucket(keys, scans) {
   const owned = new Set(scans.flatMap((scan) => (scan.discardAt || isUnderway(scan) ? [scan.id] : [])));
-  return files(keys.filter((key) => key.startsWith(FILE_PREFIX) && !owned.has(basename(key))));
+  const outputs = new Set(
+    scans.flatMap(({ id, outputFiles }) => outputFiles?.hashes.map((hash) => outputKey(id, hash)) ?? []),
+  );
+  const isOrphan = (key) =>
+    key.startsWith(FILE_PREFIX)
+      ? !owned.has(basename(key))
+      : key.startsWith(OUTPUT_PREFIX) && !outputs.has(key);
+  return files(keys.filter(isOrphan));
 }

@@ -2,8 +2,10 @@
 import { join } from 'node:path';
 import {
   CreateBucketCommand,
+  DeleteObjectCommand,
   GetBucketNotificationConfigurationCommand,
   GetObjectTaggingCommand,
+  ListObjectsV2Command,
   PutBucketNotificationConfigurationCommand,
   PutBucketVersioningCommand,
   PutObjectCommand,
@@ -60,7 +62,7 @@ beforeAll(async () => {
 
   const ids = Object.entries(await deployment.physicalIds());
   const idOf = (name) => ids.find(([id]) => new RegExp(`^${name}[0-9A-F]{8}$`).test(id))[1];
-  Object.assign(buckets, { owned: idOf('Owned'), declared: idOf('Declared') });
+  Object.assign(buckets, { owned: idOf('Owned'), declared: idOf('Declared'), promoted: idOf('Promoted') });
   [QueueUrl, reader] = [idOf('Notifications'), idOf('Reader')];
 
   const Bucket = buckets.imported;
@@ -104,9 +106,21 @@ describe('with the guards', () => {
     expect(await canRead('old/clean')).toBe(false);
   });
 
+  test('what is allowed is promoted, and goes when its source is deleted', async () => {
+    const holds = (...keys) =>
+      waitFor(async () => {
+        const { Contents = [] } = await s3.send(new ListObjectsV2Command({ Bucket: buckets.promoted }));
+        return Contents.map(({ Key }) => Key).join() === keys.join();
+      });
+    await put('owned', 'new/brief');
+    expect(await holds('new/a b+ü.txt', 'new/brief')).toBe(true);
+    await s3.send(new DeleteObjectCommand({ Bucket: buckets.owned, Key: 'new/brief' }));
+    expect(await holds('new/a b+ü.txt')).toBe(true);
+  });
+
   test.each(KINDS)('a backfill scans what was in the %s bucket before', async (kind) => {
     expect(await deployment.scangate('bucket', 'scan', buckets[kind])).toMatchObject({
-      ...{ status: 'done', scanned: 2, already_scanned: 2, untagged: 0 },
+      ...{ status: 'done', scanned: 2, already_scanned: kind === 'owned' ? 3 : 2, untagged: 0 },
     });
     expect(await decisionOn(kind, 'old/clean')).toBe('allow');
     expect(await decisionOn(kind, 'old/infected')).toBe('block');

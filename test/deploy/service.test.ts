@@ -45,7 +45,7 @@ describe('a first deploy', () => {
 
   test('account create and key create', async () => {
     account = await scangate('account', 'create', '--name', 'first', '--plan', 'pro');
-    const scopes = ['--name', 'all', '--scopes', 'scan,list,erase'];
+    const scopes = ['--name', 'all', '--scopes', 'scan,list,erase,download'];
     const { api_key } = await scangate('key', 'create', account.account_id, ...scopes);
     Object.assign(api, await checkedCaller(account.base_url, api_key));
     expect(await api.withKey(account.api_key).usage()).toMatchObject({ plan: 'pro', scans_used: 0 });

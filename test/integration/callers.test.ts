@@ -14,6 +14,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { pathToFileURL } from 'node:url';
+import sharp from 'sharp';
 import { isClean, Scangate, verifyWebhook } from '../../client';
 import { packageRoot } from '../../layers/locations';
 import { freshBytes, MB } from '../conformance/support/expectations';
@@ -177,7 +178,7 @@ describe('the examples', () => {
     expect(stdout.trim()).toBe('clean');
   });
 
-  test('upload-server keeps a clean picture and nothing else', async () => {
+  test('upload-server keeps the safe copy of a clean picture, and nothing else', async () => {
     const server = await startProgram('node', [example('upload-server.mjs')], {
       cwd,
       env: { ...here.env, PORT: '0' },
@@ -185,15 +186,18 @@ describe('the examples', () => {
     const picture = await freshPicture();
     const uploads = [picture, Buffer.concat([picture, marker()]), zip({ picture }), picture.subarray(0, 80)];
     const put = async (body) => {
-      const response = await fetch(server.url, { method: 'PUT', body });
+      const { scan_id, upload_url } = await (await fetch(server.url, { method: 'POST' })).json();
+      await fetch(upload_url, { method: 'PUT', body });
+      const response = await fetch(`${server.url}/${scan_id}`, { method: 'POST' });
       return { status: response.status, text: await response.text() };
     };
     const answers = await Promise.all(uploads.map(put)).finally(server.stop);
     expect(answers.map(({ status }) => status)).toEqual([201, 422, 422, 422]);
     expect(answers[1].text).toMatch(/contains malware/);
-    const kept = readdirSync(join(cwd, 'uploads')).map((name) =>
-      hashOf(readFileSync(join(cwd, 'uploads', name))),
+    const [kept, ...others] = readdirSync(join(cwd, 'uploads')).map((name) =>
+      readFileSync(join(cwd, 'uploads', name)),
     );
-    expect(kept).toEqual([hashOf(picture)]);
+    const pixelsOf = (bytes) => sharp(bytes).raw().toBuffer();
+    expect([others, hashOf(await pixelsOf(kept))]).toEqual([[], hashOf(await pixelsOf(picture))]);
   });
 });

@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { isAllowed, Scangate } from '../../client';
 import { createKey } from '../../core/accounts/manage-keys';
 import { createS3Client } from '../../core/aws/clients';
+import { NamedLease } from '../../core/aws/named-lease';
 import { TEXT_MODEL } from '../../core/text-model/make-set';
 import { publishModel } from '../../core/text-model/publish';
 import { ModelStore } from '../../core/text-model/store';
-import { UpdaterLease } from '../../core/updaters/lease';
 import { startContentServices } from '../../tools/aws-stub/content-services';
 import { startControlPlane } from '../support/aws-control-plane';
 import { callerOf } from '../support/caller';
@@ -226,7 +226,7 @@ describe('with a model expected', () => {
         store,
         workDir: join(scratch, 'work'),
         hubEndpoint: hub.url,
-        lease: new UpdaterLease(memoryTable(), 'model'),
+        lease: new NamedLease(memoryTable(), 'model'),
         isDeploying: async () => false,
       });
     const written = () =>

@@ -67,10 +67,12 @@ export function describeCall({ method, url, headers }, body) {
   const [, bucket, path, search] = url.match(/^\/([^/?]*)\/?([^?]*)(.*)/);
   const key = decodeURIComponent(path);
   const query = new URLSearchParams(search);
+  const copySource = headers['x-amz-copy-source'];
   return {
     functionName,
     service: 's3',
-    action: s3Action(method, key, query),
+    action: copySource ? 'CopyObject' : s3Action(method, key, query),
+    copied: copySource && describeCall({ method: 'GET', url: `/${copySource}`, headers: {} }),
     resource: bucket,
     key,
     versionId: query.get('versionId') ?? undefined,

@@ -1,5 +1,5 @@
 import { subscribe } from 'node:diagnostics_channel';
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { logger, recordMetric } from '../../core/aws/telemetry';
@@ -125,6 +125,10 @@ export function startInspector({
     const virus = wanted.virus ? setOf(request.manifest ?? (await firstManifest())) : undefined;
     const file = { path, sizeBytes: sizeBytes ?? statSync(path).size, scratchDir, deadline };
     const report = await inspector.inspect(file, { ...wanted, virus, paid });
+    for (const output of Object.values(report.built ?? {}).filter(({ path }) => path)) {
+      output.content = readFileSync(output.path);
+      rmSync(output.path);
+    }
     expect(readdirSync(scratchDir)).toEqual([]);
     rmSync(dir, { recursive: true });
     analysesSchema.partial().parse(report);
@@ -153,6 +157,13 @@ export function startInspector({
       (await inspect(content, { wanted: { nsfw: true }, ...request })).nsfw,
     text: async (content, request = {}) =>
       (await inspect(content, { wanted: { text: true }, ...request })).text,
+
+    /** The outputs with their `content`, and the traits that only reading the text shows. */
+    async build(content, outputs) {
+      const wanted = { outputs, text: 'text' in outputs, requested: ['trait:hidden_text'] };
+      const { built, text } = await inspect(content, { wanted });
+      return { ...built, traits: text?.traits ?? [] };
+    },
 
     /** "clean", the reason for a failure, or the matches followed by why the rest went unread. */
     async outcome(content, request = {}): Promise<string> {

@@ -1,9 +1,9 @@
 import { createKey } from '../../core/accounts/manage-keys';
+import { KEY_SCOPES } from '../../core/contract/vocabulary';
 import { callerOf } from './caller';
 
 export async function keyWithAllScopes({ operator }, accountId) {
-  return (await createKey(operator, accountId, { name: 'records', scopes: ['scan', 'list', 'erase'] }))
-    .apiKey;
+  return (await createKey(operator, accountId, { name: 'records', scopes: KEY_SCOPES })).apiKey;
 }
 
 /** Adds the routes that list and erase to a caller. */

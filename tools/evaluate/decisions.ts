@@ -21,7 +21,7 @@ export async function outcomeOf(subject: Subject, path: string, policy: Policy, 
     type: outline.type,
     ...judge(analyses),
     ...decide(policy, file, { ...outline, analyses, dismissed: [] }),
-    traits: scanTraits(file, outline) ?? [],
+    traits: scanTraits(file, { ...outline, analyses }) ?? [],
     findings: findingsOf(analyses),
     gaps: gapsOf(analyses),
   };

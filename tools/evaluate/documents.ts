@@ -33,7 +33,10 @@ async function textOf({ parts }: Tree): Promise<string> {
     const members = children.flatMap(({ name, file }) => (name ? [{ name, ...file }] : []));
     const text = {
       write: (piece: string) => void pieces.push(piece),
+      findsHidden: false,
+      noteHidden() {},
       async recognise() {},
+      transcribe: async () => undefined,
       search() {},
       gap() {},
     };

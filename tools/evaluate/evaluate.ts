@@ -1,6 +1,7 @@
 import { Command, Option } from 'commander';
 import { startContentServices } from '../aws-stub/content-services';
 import { boundFigures } from './bounds';
+import { copyFigures, hiddenTextFigures } from './copies';
 import { documentFigures, savedDocumentFigures } from './documents';
 import { expectedFigures } from './expected';
 import { falseAlarmFigures } from './false-alarms';
@@ -58,6 +59,8 @@ const MEASURES = {
   expected: withSubject(expectedFigures, { model: true }),
   ordinary: withSubject(ordinaryFigures, { model: true }),
   'ordinary-aws': withAwsStub(withSubject(ordinaryFigures, { model: true, engine: 'aws' })),
+  copies: withSubject(copyFigures),
+  'hidden-text': withSubject(hiddenTextFigures),
   toxicity: toxicityFigures,
   pii: withSubject(piiFigures),
   names: nameFigures,

@@ -1,7 +1,8 @@
 // Holding an ordinary file is a fault too.
 
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { filesBelow } from './copies';
 import { listed, outcomeOf, placed } from './decisions';
 import type { Subject } from './subject';
 import type { Figure } from './tally';
@@ -15,9 +16,7 @@ export async function* ordinaryFigures(subject: Subject, dataFolder: string): As
     yield { name: 'Ordinary files', value: `not measured, as there is no ${folder}` };
     return;
   }
-  const paths = readdirSync(folder, { recursive: true, withFileTypes: true })
-    .flatMap((entry) => (entry.isFile() ? join(entry.parentPath, entry.name) : []))
-    .sort();
+  const paths = filesBelow(folder);
   const [stopped, polyglots]: [string[], string[]] = [[], []];
   for (const path of paths) {
     const { action, reasons, traits } = await outcomeOf(subject, path, {});

@@ -1,9 +1,11 @@
-import { mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { IMAGE_CATEGORIES } from '../../core/contract/vocabulary';
 import { addEicarSignature } from '../../core/definitions/publish';
+import { skipped, type VirusAnalysis } from '../../core/report/analysis';
+import { checkOutputs } from '../../core/scanner/check-outputs';
 import {
   DEFAULT_BUDGET_CHARACTERS,
   DEFAULT_BUDGET_IMAGES,
@@ -95,6 +97,34 @@ export function startSubject(options: SubjectOptions = {}) {
     /** With the malware scan too, which fails a file that has a part it cannot check. */
     scanStored: (readsContent = true) =>
       analyseStored({ virus: TEST_SIGNATURES, nsfw: readsContent, text: readsContent }),
+    /** `content` is there if the copy passes its own scan. */
+    async copyStored() {
+      const {
+        built = {},
+        virus,
+        ...report
+      } = await analyseStored({ virus: TEST_SIGNATURES, outputs: { safeCopy: true } });
+      const analyses = {
+        virus: virus as VirusAnalysis,
+        nsfw: skipped('not_selected'),
+        text: skipped('not_selected'),
+      };
+      const { outputs, files } = await checkOutputs(
+        built,
+        { ...report, analyses, dismissed: [] },
+        { scanTypes: ['virus'] },
+        (file) =>
+          inspector.inspect(
+            { ...file, scratchDir, deadline: AbortSignal.timeout(240_000) },
+            { virus: TEST_SIGNATURES },
+          ),
+      );
+      return {
+        type: report.type,
+        copy: outputs.safeCopy as NonNullable<typeof outputs.safeCopy>,
+        content: files[0] && readFileSync(files[0].path),
+      };
+    },
     async readText(content: string) {
       store(content);
       const { text } = await analyseStored();

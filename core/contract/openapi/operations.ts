@@ -1,6 +1,6 @@
 import { ERRORS } from '../errors';
 import { LIMITS } from '../limits';
-import { ERASE_SCAN, SCANS } from './record-operations';
+import { ERASE_SCAN, GET_FILE, SCANS } from './record-operations';
 import { errors, json, SCAN_HEADERS, SCAN_ID, STRING, SUBMISSION_HEADERS, scoped } from './responses';
 import { type SchemaName, schemaRef } from './schemas';
 import { CHECK_TEXT } from './text-operation';
@@ -68,6 +68,7 @@ export const PATHS = {
     },
     delete: ERASE_SCAN,
   },
+  '/v1/scan/{id}/files/{name}': { get: GET_FILE },
   '/v1/scans': SCANS,
   '/v1/text': { post: CHECK_TEXT },
   '/v1/usage': {

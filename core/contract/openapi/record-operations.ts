@@ -1,6 +1,8 @@
 import * as z from 'zod';
+import { LIMITS } from '../limits';
 import { scanQuerySchema } from '../scan-list';
-import { errors, json, SCAN_ID, scoped } from './responses';
+import { FILE_NAMES } from '../vocabulary';
+import { ERROR_HEADER, errors, json, SCAN_HEADERS, SCAN_ID, STRING, scoped } from './responses';
 import { schemaRef } from './schemas';
 
 function queryParameter(name: keyof typeof scanQuerySchema.shape) {
@@ -48,4 +50,29 @@ export const SCANS = {
       ...errors(),
     }),
   },
+};
+
+const fileError = (description: string) => ({
+  description,
+  headers: ERROR_HEADER,
+  content: json(schemaRef('Error')),
+});
+
+export const GET_FILE = {
+  operationId: 'getFile',
+  summary: 'Get an address to download the file, its safe copy or its text',
+  description: `The address lasts ${LIMITS.downloadUrlSeconds / 60} minutes. A browser saves the file, and never shows it.`,
+  parameters: [
+    { name: 'id', in: 'path', required: true, schema: SCAN_ID },
+    { name: 'name', in: 'path', required: true, schema: { ...STRING, enum: FILE_NAMES } },
+  ],
+  ...scoped('download', {
+    200: { description: 'The address.', headers: SCAN_HEADERS, content: json(schemaRef('Download')) },
+    404: fileError(
+      'There is no such scan, or the file was not asked for, was refused, or is a guarded object.',
+    ),
+    409: fileError('The scan has not ended, or its result does not allow this file.'),
+    410: fileError('The file is no longer kept.'),
+    ...errors(),
+  }),
 };

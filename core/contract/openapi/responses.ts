@@ -51,7 +51,9 @@ export function errors(...names: (keyof typeof ERRORS)[]) {
         ERRORS[name].status === status ? `\`${ERRORS[name].message}\`` : [],
       );
       if (status === 400)
-        messages.push('or a message that names `url`, `webhook_url`, `policy` or `subject`, and the cause');
+        messages.push(
+          'or a message that names `url`, `webhook_url`, `policy`, `outputs` or `subject`, and the cause',
+        );
       const headers =
         status === 502 ? SUBMISSION_HEADERS : [409, 503].includes(status) ? RETRY_HEADERS : undefined;
       return [

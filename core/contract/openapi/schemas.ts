@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { detailsSchema, historyEntrySchema } from '../details';
 import { errorBodySchema } from '../errors';
 import * as findings from '../findings';
+import * as outputs from '../outputs';
 import * as policy from '../policy';
 import { scanFormSchema, scanRequestSchema } from '../requests';
 import * as responses from '../responses';
@@ -52,6 +53,16 @@ const SCHEMAS = {
   Decision: [policy.decisionSchema, "What the scan's policy says about the file. Absent without a policy."],
   Action: [policy.actionSchema, 'The strictest action among the reasons.'],
   DecisionReason: [policy.reasonSchema, 'Why a file is blocked or needs review.'],
+  Outputs: [outputs.outputsSchema, 'Those that the scan asked for. Download them by their names.'],
+  OutputName: [outputs.outputNameSchema, 'What a scan can hand back.'],
+  SafeCopy: [
+    outputs.safeCopySchema,
+    'A new file of what a person sees, with a verdict and a decision of its own.',
+  ],
+  Removed: [outputs.removedSchema, 'Something that a safe copy lacks, and the part that had it.'],
+  TextOutput: [outputs.textOutputSchema, "The visible text of the file's parts, as UTF-8."],
+  RefusedOutput: [outputs.refusedOutputSchema, 'An output that was not made.'],
+  Download: [outputs.downloadSchema, 'An address that needs no key.'],
   Usage: [responses.usageSchema, 'The current period. `scans_used` includes overage.'],
   ScanCompleteEvent: [responses.scanCompleteEventSchema, 'A scan has ended.'],
   VerdictUpdatedEvent: [responses.verdictUpdatedEventSchema, 'Replaces the earlier result of this scan.'],

@@ -77,12 +77,27 @@ export class Ocr {
     }
   }
 
+  /** The lines of a still picture, which are not written. Undefined, with a gap, if it could not look. */
+  async transcribe(picture: Picture): Promise<string[] | undefined> {
+    if (this.options.failure || !this.isOn) this.stop();
+    if (this.hasStopped) return undefined;
+    const lines = await this.readFrame(picture, 0, [], new Set()).catch((error: unknown) =>
+      this.output.gap(asFailure(error).reason),
+    );
+    return (!this.hasStopped && lines) || undefined;
+  }
+
   private stop(): void {
     this.hasStopped = true;
     this.output.gap(this.options.failure ?? (this.isOn ? 'budget' : 'no_text_layer'));
   }
 
-  private async readFrame(picture: Picture, index: number, knownAreas: Area[]): Promise<string[]> {
+  private async readFrame(
+    picture: Picture,
+    index: number,
+    knownAreas: Area[],
+    digests = this.digests,
+  ): Promise<string[]> {
     const frame = await picture.frame(index);
     const longer = Math.max(frame.width, frame.height);
     if (longer < MIN_PICTURE_PIXELS) return [];
@@ -97,7 +112,7 @@ export class Ocr {
     let isPage = false;
     for await (const bitmap of viewsOf(scaled(await frame.decode(), frame, scale))) {
       const digest = createHash('sha256').update(bitmap.pixels).digest('base64');
-      if (this.digests.size === this.digests.add(digest).size) continue;
+      if (digests.size === digests.add(digest).size) continue;
       const found = await findTextLines(bitmap);
       covered ??= maskOf(knownAreas, bitmap);
       const [mask, earlier] = [covered, this.lastRead.get(picture)];

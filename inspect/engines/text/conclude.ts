@@ -2,11 +2,14 @@
 
 import type { ComprehendClient } from '@aws-sdk/client-comprehend';
 import type { KnownCondition } from '../../../core/contract/conditions';
+import type { Trait } from '../../../core/contract/findings';
 import type { TextAnalysis } from '../../../core/report/analysis';
-import { BY_MODEL, ON_REQUEST } from '../../../core/report/on-request';
+import { limitList } from '../../../core/report/lists';
+import { BY_MODEL, HIDDEN_TEXT, ON_REQUEST } from '../../../core/report/on-request';
 import { type ContentSettings, DEFAULT_THRESHOLDS } from '../../../core/wiring/content-settings';
 import type { CustomPattern } from '../../../core/wiring/custom-patterns';
 import { Failure } from '../../failure';
+import { pathOf } from '../../tree';
 import type { Coverage, Source } from '../coverage';
 import { type CallContext, serviceFailure } from '../paid-call';
 import { type Reach, type Refinement, refineWithComprehend } from './comprehend';
@@ -34,14 +37,21 @@ export interface TextEngine {
   settings: ContentSettings['text'];
   comprehend?: ComprehendClient;
   transformer?: Transformer;
-  /** The conditions that are searched for only on request. */
+  /** The types of personal data that are searched for only on request. */
   requested?: KnownCondition[];
+  findsHidden?: boolean;
   patterns?: CustomPattern[];
 }
 
 export const textEngine = (parts: Omit<TextEngine, 'name'>): TextEngine => ({
   ...parts,
   name: parts.comprehend ? 'comprehend' : 'builtin',
+});
+
+export const withRequest = (engine: TextEngine, requested: KnownCondition[] = []): TextEngine => ({
+  ...engine,
+  requested: requested.filter((condition) => condition !== HIDDEN_TEXT),
+  findsHidden: requested.includes(HIDDEN_TEXT),
 });
 
 /** Those of the types that the model finds which the request names. */
@@ -86,7 +96,7 @@ function dominantLanguage({ languages }: TextReading): string | null {
   return dominant === UNDETERMINED ? null : dominant;
 }
 
-export type TextSource = Source & { passageCount: number };
+export type TextSource = Source & { passageCount: number; hasHiddenText: boolean };
 
 interface ReadText {
   sources: TextSource[];
@@ -170,13 +180,20 @@ function coverRequest(
   return searched;
 }
 
+const hiddenTextIn = (sources: TextSource[]): Trait[] =>
+  limitList(
+    sources.flatMap(({ copies, hasHiddenText }) => (hasHiddenText ? copies : [])),
+    () => 'hidden_text',
+    (part) => ({ name: 'hidden_text', path: pathOf(part) }),
+  );
+
 /** `entities` has all that the model and Comprehend found, of which the result lists the first. `searched` says where they looked. */
 export async function concludeText(engine: TextEngine, text: ReadText, context: CallContext) {
   const { sources, reading, judged, coverage } = text;
-  const askedFor = namesAskedFor(engine);
+  const wantedNames = namesAskedFor(engine);
   const names =
-    askedFor.length > 0
-      ? await findNames(engine.transformer, reading, askedFor, { ...context, stopAt: coverage.stopAt })
+    wantedNames.length > 0
+      ? await findNames(engine.transformer, reading, wantedNames, { ...context, stopAt: coverage.stopAt })
       : undefined;
   const fast: Refinement = {
     toxic: { maxScore: 0, flags: [] },
@@ -189,7 +206,11 @@ export async function concludeText(engine: TextEngine, text: ReadText, context: 
   const result = (await askComprehend(engine, text, fast, context)) ?? fast;
   const { toxic, model, lacksModel } = await judgeToxicity(engine, text, result, context);
   const searched = coverRequest(engine, text, { bought: result.reach.pii, model: names?.reach });
-  const searchedFor = [...searched.keys()];
+  const hidden = engine.findsHidden ? [HIDDEN_TEXT] : [];
+  const [searchedFor, askedFor] = [
+    [...searched.keys(), ...hidden],
+    [...wantedNames, ...hidden],
+  ];
 
   const byWords = result.reach.toxicity?.passages.length ? '' : ', by its words';
   const withoutModel = `The text model is not in use, so only English was judged for toxicity${byWords}.`;
@@ -201,6 +222,7 @@ export async function concludeText(engine: TextEngine, text: ReadText, context: 
     ...textResult({ ...result, toxic }, sources),
     ...(searchedFor.length > 0 && { searchedFor }),
     ...(askedFor.length > 0 && { askedFor }),
+    ...(engine.findsHidden && { traits: hiddenTextIn(sources) }),
     charactersRead: reading.characters,
     charactersSent: result.charactersSent,
     gaps: coverage.listGaps(),

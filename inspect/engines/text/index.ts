@@ -1,13 +1,31 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import type { TextAnalysis } from '../../../core/report/analysis';
-import type { ContentSettings } from '../../../core/wiring/content-settings';
+import type { Redaction } from '../../../core/report/on-request';
 import { Failure } from '../../failure';
 import { pictureBudget } from '../../limits';
 import type { Identity, JobInput, OcrRequest } from '../../sandbox/protocol';
 import { JobTimeout, type Sandbox, type TimeLimit } from '../../sandbox/sandbox';
+import type { Part } from '../../tree';
 import { type ContentContext, Coverage, isPhoto, type Source } from '../coverage';
 import { concludeText, passSettings, type TextEngine, type TextSource, textToJudge } from './conclude';
+import { type Place, uncheckedIn } from './redact';
 import { Shortlists } from './shortlist';
-import type { LanguageCount, PassSettings, PiiCount, TextReading } from './types';
+import type { LanguageCount, PiiCount, TextReading } from './types';
+
+/** A text that was searched, as it is written down to be handed out. */
+export interface KeptText {
+  parts: Part[];
+  path: string;
+  hiddenCharacters: number;
+  /** What only the model and Comprehend can find, and where they did not look. */
+  places: Place[];
+}
+
+export interface TextKeeper {
+  redaction: Redaction;
+  texts: KeptText[];
+}
 
 /** Judging looks at a fixed number of passages, so it is done even when the time for reading has run out. */
 const JUDGING_SECONDS = 15;
@@ -21,6 +39,7 @@ async function readText(sandbox: Sandbox, request: JobInput<'readText'>, limit: 
   } catch (error) {
     if (source.identity.type !== 'pdf' || !(error instanceof Failure) || error instanceof JobTimeout)
       throw error;
+    if (request.transcript) await rm(request.transcript, { force: true });
     const seconds = limit.seconds && Math.min(limit.seconds, (request.stopAt - Date.now()) / 1000);
     return sandbox.run(
       'readText',
@@ -33,11 +52,12 @@ async function readText(sandbox: Sandbox, request: JobInput<'readText'>, limit: 
 /** Reads every text of the file, and keeps of them all as much as of one. */
 async function readAll(
   coverage: Coverage,
-  { sandbox, tree }: ContentContext,
-  settings: PassSettings,
-  { pages, languages }: ContentSettings['text']['ocr'],
+  { sandbox, tree, scratchDir }: ContentContext,
+  engine: TextEngine,
+  isKept: boolean,
 ) {
-  const sources: TextSource[] = [];
+  const [settings, { pages, languages }] = [passSettings(engine), engine.settings.ocr];
+  const sources: (TextSource & { characters: number; hiddenCharacters: number; transcript?: string })[] = [];
   const kept = new Shortlists(settings);
   const counts: PiiCount[] = [];
   const languagesTold: LanguageCount[] = [];
@@ -50,16 +70,24 @@ async function readAll(
   // OCR is slow, so what may need it comes last.
   const slowness = (source: Source) =>
     isPhoto(source.identity) ? 2 : Number(source.identity.type === 'pdf');
-  for (const source of coverage.sources().sort((one, other) => slowness(one) - slowness(other))) {
+  const inOrder = coverage.sources().sort((one, other) => slowness(one) - slowness(other));
+  for (const [at, source] of inOrder.entries()) {
+    const transcript = isKept ? join(scratchDir, `text-${at}`) : undefined;
     const place = { source: sources.length, firstPassage: totals.passageCount, ...settings };
     const read = await coverage.read(source, (request, limit) =>
-      readText(sandbox, { ...request, ...place, ocr }, limit, source),
+      readText(
+        sandbox,
+        { ...request, ...place, ocr, transcript, findsHidden: engine.findsHidden },
+        limit,
+        source,
+      ),
     );
     if (ocr.pagesLeft) ocr.pagesLeft -= read?.pagesRecognised ?? 0;
     // A document without words has been read all the same. A photo or binary data without words has no text.
     const isWordless = !isWritten(source.identity) || read?.failure;
     if (!read || (read.characters + read.pii.counts.length === 0 && isWordless)) continue;
-    sources.push({ ...source, passageCount: read.passageCount });
+    const { passageCount, characters, hiddenCharacters, hasHiddenText } = read;
+    sources.push({ ...source, passageCount, characters, hiddenCharacters, hasHiddenText, transcript });
     for (const total of ['characters', 'letters', 'passageCount'] as const) totals[total] += read[total];
     counts.push(...read.pii.counts);
     languagesTold.push(...read.languages);
@@ -76,9 +104,14 @@ async function readAll(
   return { sources, reading };
 }
 
-export async function analyseText(engine: TextEngine, context: ContentContext): Promise<TextAnalysis> {
+/** A `keeper` is given the texts. */
+export async function analyseText(
+  engine: TextEngine,
+  context: ContentContext,
+  keeper?: TextKeeper,
+): Promise<TextAnalysis> {
   const coverage = new Coverage('text', context);
-  const { sources, reading } = await readAll(coverage, context, passSettings(engine), engine.settings.ocr);
+  const { sources, reading } = await readAll(coverage, context, engine, keeper !== undefined);
   if (sources.length === 0) return coverage.skipped();
   const judged = await context.sandbox
     .run('judgeText', textToJudge(engine, reading), { seconds: JUDGING_SECONDS })
@@ -86,5 +119,16 @@ export async function analyseText(engine: TextEngine, context: ContentContext): 
       for (const source of sources) coverage.miss(source, error);
     });
   if (!judged) return coverage.skipped();
-  return (await concludeText(engine, { sources, reading, judged, coverage }, context)).analysis;
+  const { analysis, entities, searched } = await concludeText(
+    engine,
+    { sources, reading, judged, coverage },
+    context,
+  );
+  for (const [source, { copies, transcript, characters, hiddenCharacters }] of sources.entries()) {
+    if (!keeper || !transcript || characters === 0) continue;
+    const found = entities.filter((entity) => entity.source === source);
+    const places = [...found, ...uncheckedIn({ source, characters }, searched, keeper.redaction)];
+    keeper.texts.push({ parts: copies, path: transcript, hiddenCharacters, places });
+  }
+  return analysis;
 }

@@ -90,6 +90,7 @@ export function writtenPlace(
 
 /** Turns an offset in code points into one in UTF-16 units. */
 export function unitsOf(text: string): (offset: number) => number {
+  if (!/[\udc00-\udfff]/.test(text)) return (offset) => Math.min(offset, text.length);
   const units = [0];
   for (const character of text) units.push((units.at(-1) as number) + character.length);
   return (offset) => units[offset] ?? text.length;

@@ -1,4 +1,6 @@
+import type { KnownCondition } from '../../../core/contract/conditions';
 import { type FindingKind, isPersonalData, isSecretType } from '../../../core/contract/vocabulary';
+import { type Redaction, requestedConditions } from '../../../core/report/on-request';
 import type { CustomPattern } from '../../../core/wiring/custom-patterns';
 import { customPatternsOf } from './custom-patterns';
 import type { PiiMatch } from './detector';
@@ -10,11 +12,11 @@ import { CREDENTIAL_TYPES } from './secrets/credentials';
 import type { Entity, Passage } from './types';
 
 /** Stands for text that was not searched for a type that was promised. */
-const UNCHECKED = 'UNCHECKED';
+export const UNCHECKED = 'UNCHECKED';
 
 type Span = Omit<PiiMatch, 'score'>;
 /** In code points of the text as it was written. */
-type Place = Pick<Entity, 'type' | 'beginOffset' | 'endOffset'>;
+export type Place = Pick<Entity, 'type' | 'beginOffset' | 'endOffset'>;
 
 const precisionOf = (type: string) => (!isSecretType(type) ? 0 : CREDENTIAL_TYPES.includes(type) ? 1 : 2);
 
@@ -38,7 +40,7 @@ const isListed = (wanted: true | string[], kind: FindingKind, type: string): boo
   wanted === true || wanted.includes(kind) || wanted.includes(`${kind}:${type}`);
 
 /** What lies outside these passages. */
-export function outside(passages: Passage[], characters: number): Place[] {
+function outside(passages: Passage[], characters: number): Place[] {
   const sorted = passages.toSorted((a, b) => a.offset - b.offset);
   const ends = [0, ...sorted.map(({ endOffset }) => endOffset)];
   return ends.map((beginOffset, at) => ({
@@ -48,6 +50,16 @@ export function outside(passages: Passage[], characters: number): Place[] {
     endOffset: sorted[at]?.offset ?? characters,
   }));
 }
+
+/** Where one text was not searched for a type that the redaction promises. */
+export const uncheckedIn = (
+  { source, characters }: { source: number; characters: number },
+  searched: Map<KnownCondition, Passage[]>,
+  redaction: Redaction,
+): Place[] =>
+  requestedConditions({ redact: redaction }).flatMap((condition) =>
+    outside(searched.get(condition)?.filter((passage) => passage.source === source) ?? [], characters),
+  );
 
 function matchesIn(text: string, patterns: CustomPattern[] | undefined): Place[] {
   const folder = new TextFolder();
@@ -79,12 +91,13 @@ function* replaceable(text: string): Iterable<{ start: number; end: number; isNu
   yield { start: plainFrom, end: text.length };
 }
 
-/** Replaces the values that are wanted, as they were written, by `[TYPE]`. `more` was found by the model or Comprehend. */
+/** Replaces the values that are wanted, as they were written, by `[TYPE]`. `more` was found by the model or Comprehend. It adds to `counts`. */
 export function redact(
   text: string,
   more: Place[] = [],
   wanted: true | string[] = true,
   patterns?: CustomPattern[],
+  counts: Record<string, number> = {},
 ): string {
   const isSecret = ({ type }: Place) => isSecretType(type) && isListed(wanted, 'secret', type);
   const places = [
@@ -102,6 +115,7 @@ export function redact(
     })),
   );
 
+  for (const { type } of spans) counts[type] = (counts[type] ?? 0) + 1;
   let [redacted, copied, next] = ['', 0, 0];
   for (const { start, end, isNumber } of replaceable(text)) {
     while ((spans[next]?.end ?? Infinity) <= start) next++;

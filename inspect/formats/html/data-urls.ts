@@ -18,7 +18,7 @@ function urlsInAttribute(name: string, value: string): string[] {
 }
 
 /** RFC 2397. */
-function decodeDataUrl(url: string): Buffer | undefined {
+export function decodeDataUrl(url: string): Buffer | undefined {
   const comma = url.indexOf(',');
   if (comma < 0) return undefined;
   const bytes = Buffer.from(url.slice(comma + 1))

@@ -39,6 +39,7 @@ export async function readWebPage(
   await readMarkup(chunks, dialect, {
     open(name) {
       element = name;
+      if (name === 'script') lines.aside('\n');
       if (name === 'tr') startRow();
       else if (/^t[dh]$/.test(name)) lines.endCell(cells++ === 0 ? 0 : 1);
       else if (!isInline(name) || links.length >= MAX_WAITING_LINKS) endLine();
@@ -64,7 +65,8 @@ export async function readWebPage(
         return void out.search(`${text.match(/"[^"]*"|'[^']*'/g)?.join('\n') ?? ''}\n`);
       // An address that links to itself is there once.
       if (element === 'a' && links.at(-1)?.replace(/^(mailto|tel):/i, '') === text.trim()) links.pop();
-      if (hiding) lines.hidden(text);
+      if (element === 'script') lines.aside(text);
+      else if (hiding) lines.hidden(text);
       else lines.text(text);
     },
     comment: (text) => lines.aside(`\n${text}`),

@@ -1,7 +1,10 @@
 // [MS-EMF]. Places in a record count from its start.
+
 import { bitmapFile } from '../bitmap';
+import { readWhole } from '../byte-ranges';
 import { decodeCodePage, WESTERN } from '../code-pages';
 import type { Format } from '../format';
+import { copyEmf } from './copy';
 import { type Item, metafileReader, sumAdvances } from './drawing';
 import { EmfPlusReader } from './emf-plus';
 
@@ -89,5 +92,6 @@ export const emf: Format = {
     head.toString('hex', 0, 4) === '01000000' && head.toString('latin1', 40, 44) === ' EMF'
       ? { type: 'emf', mediaType: 'image/emf' }
       : undefined,
+  rebuild: async (file, context) => ({ type: 'emf', content: copyEmf(await readWhole(file), context) }),
   ...metafileReader(readItems),
 };

@@ -1,7 +1,10 @@
 // [MS-WMF]: clip art, and the picture that stands for an embedded object.
+
 import { bitmapFile } from '../bitmap';
+import { readWhole } from '../byte-ranges';
 import { decodeCodePage, FONT_CODE_PAGES, WESTERN } from '../code-pages';
 import type { Format } from '../format';
+import { copyWmf } from './copy';
 import { type Item, metafileReader, sumAdvances } from './drawing';
 
 const PLACEABLE = 'd7cdc69a';
@@ -57,5 +60,9 @@ export const wmf: Format = {
     HEADER.test(head.toString('hex', headerAt(head), headerAt(head) + 6))
       ? { type: 'wmf', mediaType: 'image/wmf' }
       : undefined,
+  rebuild: async (file, context) => ({
+    type: 'wmf',
+    content: copyWmf(await readWhole(file), headerAt(file.head), context),
+  }),
   ...metafileReader(readItems),
 };

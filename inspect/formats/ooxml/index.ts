@@ -6,6 +6,7 @@ import { ParagraphWriter, searchOnly } from '../paragraph-writer';
 import { decodePath } from '../text/decode';
 import { readMembers } from '../zip-document';
 import { mainContentTypes } from './content-types';
+import { readWordStyles } from './hidden-runs';
 import { holdsData, holdsText, isStructure } from './members';
 import { readSharedStrings, readStyles } from './sheets';
 import { findPackageTraits } from './traits';
@@ -37,6 +38,8 @@ type Type = keyof typeof MEDIA_TYPES;
 /** Outlook and the old formats keep their colours and fonts in a package that is only this. */
 const THEME = `${OPEN_XML}.theme+xml`;
 const MAIN_PART = /^(word\/document|xl\/workbook|ppt\/presentation)\d*\.xml$/i;
+/** A root that padding has pushed out of sight has no name. */
+const WORD_ROOTS = /^(document|hdr|ftr|footnotes|endnotes|comments|)$/;
 const BY_FOLDER: Record<string, Type> = { w: 'docx', x: 'xlsx', p: 'pptx' };
 
 /** Controls, signatures, settings and what other programs leave behind. */
@@ -65,6 +68,7 @@ export const ooxml: Format = {
   isStructure,
   originOf: (name) => (!/\/embeddings\//i.test(name) && ACCESSORY.test(name) ? 'accessory' : undefined),
   findTraits: findPackageTraits,
+  rebuild: async (file, context) => (await import('./copy')).copyPackage(file, context),
 
   async readText(file, text) {
     for (const { path } of file.members.filter(holdsData))
@@ -79,9 +83,19 @@ export const ooxml: Format = {
       : undefined;
     if (sheet && strings) await readSharedStrings(decodePath(strings.path), sheet, text);
     if (sheet && styles) await readStyles(decodePath(styles.path), sheet);
+    const wordStyles = file.members.find((member) => roots.get(member) === 'styles');
+    const word = text.findsHidden
+      ? {
+          styles: await readWordStyles(wordStyles ? decodePath(wordStyles.path) : []),
+          noteHidden: text.noteHidden,
+        }
+      : undefined;
     const members = file.members.filter((member) => holdsText(member) && !(sheet && member === strings));
     await readMembers(file, members, MAIN_PART, (member) =>
-      readOfficeXml(decodePath(member.path), text, roots.get(member) === 'worksheet' ? sheet : undefined),
+      readOfficeXml(decodePath(member.path), text, {
+        sheet: roots.get(member) === 'worksheet' ? sheet : undefined,
+        word: WORD_ROOTS.test(roots.get(member) ?? '') ? word : undefined,
+      }),
     ).finally(() => sheet?.end());
   },
 };

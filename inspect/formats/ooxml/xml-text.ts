@@ -1,6 +1,7 @@
 import { ParagraphWriter, searchOnly, type TextOutput } from '../paragraph-writer';
 import type { SheetWriter } from '../sheet-writer';
 import { asDigits, type MarkupListener, readMarkup } from '../text/markup';
+import { RunLooks, type WordStyles } from './hidden-runs';
 import { cellListener } from './sheets';
 
 const SHEET_MARGIN = /^(odd|even|first)(header|footer)$/;
@@ -32,7 +33,10 @@ const symbolOf = (code: string) =>
 export async function readOfficeXml(
   chunks: AsyncIterable<string> | Iterable<string>,
   out: TextOutput,
-  sheet?: SheetWriter,
+  {
+    sheet,
+    word,
+  }: { sheet?: SheetWriter; word?: { styles: WordStyles; noteHidden(text: string): void } } = {},
 ): Promise<void> {
   const [shown, unshown] = [new ParagraphWriter(out), new ParagraphWriter(searchOnly(out))];
   let root: string | undefined;
@@ -46,11 +50,14 @@ export async function readOfficeXml(
   let link = { target: '', isExternal: false };
 
   let [isInRun, isHiddenRun] = [false, false];
+  const looks = word && new RunLooks(word.styles);
+  let hiddenText = '';
   const lines = () => (repeatDepth > 0 || isPrompt ? unshown : shown);
 
   const listener: MarkupListener = {
     open(name) {
       root ??= name;
+      looks?.open(name);
       element = name;
       if (REPEATS.has(name)) repeatDepth++;
       if (name === 'r' || name === 'vanish') isHiddenRun = name === 'vanish';
@@ -60,18 +67,23 @@ export async function readOfficeXml(
       if (name === 'relationship') link = { target: '', isExternal: false };
     },
     attribute(name, text) {
+      looks?.attribute(name, text);
       if (element === 'sym' && name === 'char') lines().text(symbolOf(text));
       if (element === 'ph' && name === 'type' && /^(ftr|hdr)$/.test(text)) isPrompt = false;
       if (element === 'vanish' && /^(0|false|off)$/.test(text)) isHiddenRun = false;
       if (name === 'target') link.target = text;
       if (name === 'targetmode') link.isExternal = text === 'External';
-      if (TEXT_ATTRIBUTES.has(`${element} ${name}`)) lines().aside(`\n${text}\n`);
+      if (TEXT_ATTRIBUTES.has(`${element} ${name}`))
+        lines().aside(`\n${text}\n`, element === 'textpath' || element === 'sheet');
       else if (text.length >= SHORTEST_VALUE && DATA_ATTRIBUTE.test(name)) out.search(`${text}\n`);
     },
     close(name) {
+      looks?.close(name);
+      if (name === 'p' && hiddenText) word?.noteHidden(hiddenText);
+      if (name === 'p') hiddenText = '';
       if (other) out.search(`${asDigits(other)}\n`);
       if (name === 'nobreakhyphen') lines().text('-');
-      if (name === 'relationship' && link.isExternal) shown.paragraph(link.target);
+      if (name === 'relationship' && link.isExternal) out.write(`${link.target}\n`, false);
       if (value) lines().paragraph(name === 'v' ? asDigits(value) : value.replace(MARGIN_CODE, ' '));
       if (LINE_ELEMENTS.has(name) || name === 'sp') lines().endParagraph();
       if (name === 'tab' && isInRun) lines().text('\t');
@@ -84,8 +96,10 @@ export async function readOfficeXml(
       [element, value, other] = ['', '', ''];
     },
     text(text) {
+      const isHidden = element === 't' && (isHiddenRun || looks?.isHidden);
+      if (isHidden && repeatDepth === 0) hiddenText += text;
       if (element === 'instrtext') lines().aside(text);
-      else if (element === 'deltext' || (element === 't' && isHiddenRun)) lines().hidden(text);
+      else if (element === 'deltext' || isHidden) lines().hidden(text);
       else if (TEXT_ELEMENTS.has(element)) lines().text(text);
       else if (element === 'v' || SHEET_MARGIN.test(element)) value += text;
       else other += text;

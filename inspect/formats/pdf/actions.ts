@@ -4,7 +4,7 @@ import { PDFArray, PDFDict, type PDFName, type PDFObject, PDFRef } from '@cantoo
 import type { TraitName } from '../../../core/contract/vocabulary';
 import { key, resolve, type Versions } from './objects';
 
-const PAGE_MOVES = ['NextPage', 'PrevPage', 'FirstPage', 'LastPage'].map((name) => key(name));
+export const PAGE_MOVES = ['NextPage', 'PrevPage', 'FirstPage', 'LastPage'].map((name) => key(name));
 const FETCHING = ['GoToR', 'GoToE', 'ImportData', 'SubmitForm'].map((name) => key(name));
 /** Of an annotation's triggers, these take a click: the button going down and up, and the focus coming and going. */
 const CLICKS = ['D', 'U', 'Fo', 'Bl'].map((name) => key(name));

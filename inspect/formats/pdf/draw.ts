@@ -131,25 +131,29 @@ export interface Drawing {
   maxPixels: number;
 }
 
-/** An area of the page as a viewer shows it. */
-export function areaPicture(open: Page, { area, pixelsPerPoint, maxPixels }: Drawing): Picture {
-  const { pdfium } = open;
-  const { api } = pdfium;
+function scaleOf({ area, pixelsPerPoint, maxPixels }: Drawing) {
   const longer = Math.max(widthOf(area), heightOf(area));
   const scale = Math.min(pixelsPerPoint, Math.sqrt(maxPixels / sizeOf(area)), MAX_SIDE / longer);
   const pixels = (points: number) => Math.round(points * scale);
-  const size = { width: pixels(widthOf(area)) || 1, height: pixels(heightOf(area)) || 1 };
-  return pictureOf(pdfium, size, () => {
-    const bitmap = api.FPDFBitmap_CreateEx(size.width, size.height, BGRA, 0, 0);
-    if (!bitmap) throw outOfMemory();
-    api.FPDFBitmap_FillRect(bitmap, 0, 0, size.width, size.height, WHITE);
-    const { right, bottom } = pageArea(open);
-    try {
-      render(open, bitmap, -pixels(area.left), -pixels(area.top), pixels(right), pixels(bottom));
-    } catch (error) {
-      if (error instanceof Failure) api.FPDFBitmap_Destroy(bitmap);
-      throw error;
-    }
-    return takePixels(pdfium, bitmap);
-  });
+  return { pixels, size: { width: pixels(widthOf(area)) || 1, height: pixels(heightOf(area)) || 1 } };
 }
+
+/** An area of the page as a viewer shows it. */
+export function drawArea(open: Page, drawing: Drawing): Pixels {
+  const { api } = open.pdfium;
+  const [{ pixels, size }, { left, top }] = [scaleOf(drawing), drawing.area];
+  const bitmap = api.FPDFBitmap_CreateEx(size.width, size.height, BGRA, 0, 0);
+  if (!bitmap) throw outOfMemory();
+  api.FPDFBitmap_FillRect(bitmap, 0, 0, size.width, size.height, WHITE);
+  const { right, bottom } = pageArea(open);
+  try {
+    render(open, bitmap, -pixels(left), -pixels(top), pixels(right), pixels(bottom));
+  } catch (error) {
+    if (error instanceof Failure) api.FPDFBitmap_Destroy(bitmap);
+    throw error;
+  }
+  return takePixels(open.pdfium, bitmap);
+}
+
+export const areaPicture = (open: Page, drawing: Drawing): Picture =>
+  pictureOf(open.pdfium, scaleOf(drawing).size, () => drawArea(open, drawing));

@@ -40,6 +40,7 @@ export const pdf: Format = {
     await (await import('./attachments')).unpackAttachments(file, parts);
   },
 
+  rebuild: async (file, context) => (await import('./copy')).copyPdf(file, context),
   readText: async (file, text) => (await import('./text')).readPdfText(file, text),
   readPictures: async (file, pictures) => (await import('./pictures')).readPdfPictures(file, pictures),
 };

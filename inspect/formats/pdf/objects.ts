@@ -61,19 +61,20 @@ export function latin1Of(object: PDFObject): string {
   return bytes.toString('latin1');
 }
 
-function listIn({ dict }: PDFRawStream, name: string): (PDFObject | undefined)[] {
+export function listIn({ dict }: PDFRawStream, name: string): (PDFObject | undefined)[] {
   const value = dict.lookup(key(name));
   return value instanceof PDFArray ? value.asArray().map((item) => dict.context.lookup(item)) : [value];
 }
 
-/** The first bytes of a stream, without the filters that a JPEG in it is wrapped in. */
-export function unwrappedStart(stream: PDFRawStream, length: number): Uint8Array {
+/** The first bytes of a stream, or all, without the filters that a JPEG in it is wrapped in. */
+export function unwrappedStart(stream: PDFRawStream, length?: number): Uint8Array {
   const filters = listIn(stream, 'Filter');
   const wrappers = filters.findIndex((filter) => filter === key('DCTDecode') || filter === key('DCT'));
   if (wrappers < 1) return stream.contents.subarray(0, length);
   const dict = stream.dict.clone();
   dict.set(key('Filter'), dict.context.obj(filters.slice(0, wrappers)));
-  return decodePDFRawStream(PDFRawStream.of(dict, stream.contents)).getBytes(length) as Uint8Array;
+  const unwrapped = decodePDFRawStream(PDFRawStream.of(dict, stream.contents));
+  return length === undefined ? unwrapped.decode() : (unwrapped.getBytes(length) as Uint8Array);
 }
 
 /** A cipher's start and padding, and a line break. */

@@ -106,7 +106,7 @@ export async function readPicturedText(
   const { texts, layer } = surveyPage(open);
   if (!isGarbled) for (const object of texts) open.pdfium.api.FPDFPageObj_SetIsActive(object, false);
   await text.recognise(areaPicture(open, { ...drawing, maxPixels: MAX_PIXELS }), {
-    text: typed,
+    text: typed.trim(),
     areas: isGarbled ? [] : layer.map((covered) => within(covered, drawing.area)),
   });
 }

@@ -1,19 +1,37 @@
 import type { PartFile, TextWriter } from '../format';
 import { ParagraphWriter } from '../paragraph-writer';
 import { type Page, Pdf } from './document';
+import { splitPageText } from './hidden-text';
 import { findPicturedText, type PicturedPage, readPicturedText } from './pictured-text';
 import { searchProperties } from './properties';
-import { annotationText, linkTarget, mapAnnotations, pageText } from './typed-text';
+import { annotationText, isHiddenAnnotation, linkTarget, mapAnnotations, pageText } from './typed-text';
 import { readXfa } from './xfa';
 
-function typedOn(page: Page): { text: string; isGarbled: boolean } {
+function typedOn(page: Page) {
   const { text, isGarbled } = pageText(page);
   const entries = mapAnnotations(page, (annotation) => annotationText(page, annotation));
   // A link often shows its own address, and has an annotation for each line.
   const targets = [...new Set(mapAnnotations(page, (annotation) => linkTarget(page, annotation)))].filter(
     (target) => !text.includes(target.replace(/^(mailto|tel):/i, '')),
   );
-  return { text: [text, ...entries, ...targets].filter(Boolean).join('\n'), isGarbled };
+  return { text: asLines([text, ...entries, ...targets]), entries, targets, isGarbled };
+}
+
+const asLines = (texts: string[]) => texts.map((text) => text && `${text}\n`).join('');
+
+async function writeSeenApart(
+  page: Page,
+  typed: ReturnType<typeof typedOn>,
+  text: TextWriter,
+): Promise<void> {
+  const { seen, unseen } = await splitPageText(page, text);
+  const isHidden = mapAnnotations(page, (annotation) => isHiddenAnnotation(page, annotation));
+  const hiddenEntries = typed.entries.filter((entry, at) => entry && isHidden[at]);
+  for (const entry of hiddenEntries) text.noteHidden(entry);
+  text.write(asLines([seen, ...typed.entries.filter((_, at) => !isHidden[at])]));
+  text.write(asLines([unseen, ...hiddenEntries, ...typed.targets]), false);
+  // Other programs extract the two as one.
+  if (unseen) text.search(typed.text);
 }
 
 /** Typed text comes first, so that OCR cannot use up the time for it. */
@@ -30,10 +48,11 @@ export function readPdfText(file: PartFile, text: TextWriter): Promise<void> {
     const pictured = new Map<number, PicturedPage>();
     const seen = new Set<string>();
     for (let index = 0; index < pdf.pageCount; index++) {
-      await pdf.withPage(index, (page) => {
+      await pdf.withPage(index, async (page) => {
         const typed = typedOn(page);
         // Even a blank page lets the writer see the time.
-        text.write(typed.text && `${typed.text}\n`);
+        if (text.findsHidden) await writeSeenApart(page, typed, text);
+        else text.write(typed.text);
         if (xfaOnly.size > 0) for (const line of typed.text.split('\n')) xfaOnly.delete(line.trim());
         const found = findPicturedText(page, typed.isGarbled, seen, text);
         if (found) pictured.set(index, found);

@@ -5,6 +5,8 @@ import type { Handle } from './pdfium';
 const SUBTYPE = { link: 2, popup: 16, widget: 20 };
 /** Combo boxes, list boxes and text fields. */
 const TYPED_FIELDS = [4, 5, 6];
+/** The flags Hidden and NoView. */
+const NOT_SHOWN = 2 | 32;
 const SAMPLED_CHARACTERS = 40;
 
 /** `isGarbled` if its fonts do not say what their glyphs mean, so that only OCR can tell. */
@@ -21,14 +23,25 @@ export function pageText({ pdfium, page }: Page): { text: string; isGarbled: boo
     if (api.FPDFText_HasUnicodeMapError(textPage, Math.floor((sample * count) / samples)) === 1) unmapped++;
   api.FPDFText_ClosePage(textPage);
 
-  const text = characters
-    .toString('utf16le')
+  return { text: tidied(characters.toString('utf16le')), isGarbled: unmapped > samples / 3 };
+}
+
+export const tidied = (text: string): string =>
+  text
     .replaceAll('\0', '')
     .replaceAll('\r\n', '\n')
     // PDFium's mark for a hyphen at the end of a line, which it joins to the next. It may be part of a number.
     .replace(/(?<=\p{L})\ufffe(?=\p{L})/gu, '')
-    .replaceAll('\ufffe', '-');
-  return { text: text.trim(), isGarbled: unmapped > samples / 3 };
+    .replaceAll('\ufffe', '-')
+    .trim();
+
+/** Its flags keep it off the screen, or it has no room. */
+export function isHiddenAnnotation({ pdfium }: Page, annotation: Handle): boolean {
+  const [left = 0, top = 0, right = 0, bottom = 0] = pdfium.numbers('float', 4, (at) =>
+    pdfium.api.FPDFAnnot_GetRect(annotation, at(0)),
+  );
+  const side = Math.min(Math.abs(right - left), Math.abs(top - bottom));
+  return side < 1 || (pdfium.api.FPDFAnnot_GetFlags(annotation) & NOT_SHOWN) !== 0;
 }
 
 export function mapAnnotations<Result>(

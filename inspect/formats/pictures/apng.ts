@@ -2,6 +2,7 @@ import { crc32 } from 'node:zlib';
 import sharp from 'sharp';
 import type { Picture, Size } from '../format';
 import { animatedPicture } from './animation';
+import { refuseHuge } from './size-limit';
 
 const SIGNATURE = Buffer.from('89504e470d0a1a0a', 'hex');
 const [CLEARS, RESTORES] = [1, 2];
@@ -14,6 +15,8 @@ interface Patch extends Size {
   disposal: number;
   isBlended: boolean;
   data: Buffer[];
+  /** Its `fcTL` chunk, unless it is a still picture that is no frame. */
+  control?: Buffer;
 }
 
 export function pngChunk(type: string, data: Buffer): Buffer {
@@ -46,6 +49,7 @@ const patchOf = (control: Buffer): Patch => ({
   disposal: control.readUInt8(24),
   isBlended: control.readUInt8(25) === 1,
   data: [],
+  control,
 });
 
 /** Without pixels, it clears the patch's area. */
@@ -74,13 +78,15 @@ function paint(
   }
 }
 
-/** libvips shows only the still picture of an animated PNG. Returns nothing for any other file. */
-export function openApng(png: Buffer): Picture | undefined {
+/** Returns nothing for any other file than an animated PNG. */
+function readApng(png: Buffer) {
   if (!png.subarray(0, 8).equals(SIGNATURE) || !png.includes('acTL')) return undefined;
   const shared = new Map<string, Buffer>();
   const patches: Patch[] = [];
+  let plays = 0;
   for (const [type, data] of pngChunks(png)) {
     if (['IHDR', 'PLTE', 'tRNS'].includes(type)) shared.set(type, data);
+    if (type === 'acTL') plays = data.readUInt32BE(4);
     if (type === 'fcTL') patches.push(patchOf(data));
     // A still picture that is no frame is shown by programs that play no animation.
     if (type === 'IDAT' && patches.length === 0) {
@@ -109,6 +115,14 @@ export function openApng(png: Buffer): Picture | undefined {
     const file = Buffer.concat([SIGNATURE, ...[...chunks].map((chunk) => pngChunk(...chunk))]);
     return sharp(file).toColourspace('srgb').ensureAlpha().raw({ depth: 'uchar' }).toBuffer();
   };
+  return { size, frames, plays, pixelsOf };
+}
+
+/** libvips shows only the still picture of an animated PNG. Returns nothing for any other file. */
+export function openApng(png: Buffer): Picture | undefined {
+  const animation = readApng(png);
+  if (!animation) return undefined;
+  const { size, frames, pixelsOf } = animation;
   async function* play() {
     let canvas = Buffer.alloc(4 * size.width * size.height);
     for (const patch of frames) {
@@ -120,4 +134,41 @@ export function openApng(png: Buffer): Picture | undefined {
     }
   }
   return animatedPicture({ ...size, delays: frames.map(({ delay }) => delay), play });
+}
+
+function integers(...values: number[]): Buffer {
+  const bytes = Buffer.alloc(4 * values.length);
+  for (const [at, value] of values.entries()) bytes.writeUInt32BE(value, 4 * at);
+  return bytes;
+}
+
+/** Each frame's pixels, encoded again. Returns nothing for any other file than an animated PNG. */
+export async function copyApng(png: Buffer): Promise<Buffer | undefined> {
+  const animation = readApng(png);
+  if (!animation) return undefined;
+  const { size, frames, plays, pixelsOf } = animation;
+  refuseHuge({ ...size, height: size.height * frames.length });
+  const chunks = [
+    // Eight bits for each of red, green, blue and alpha.
+    pngChunk('IHDR', Buffer.concat([integers(size.width, size.height), Buffer.from([8, 6, 0, 0, 0])])),
+    pngChunk('acTL', integers(frames.filter(({ control }) => control).length, plays)),
+  ];
+  let sequence = 0;
+  for (const frame of frames) {
+    const { width, height, control } = frame;
+    const still = await sharp(await pixelsOf(frame), { raw: { width, height, channels: 4 } })
+      .png()
+      .toBuffer();
+    const data = Buffer.concat(
+      [...pngChunks(still)].flatMap(([type, bytes]) => (type === 'IDAT' ? bytes : [])),
+    );
+    if (control)
+      chunks.push(pngChunk('fcTL', Buffer.concat([integers(sequence++), control.subarray(4, 26)])));
+    chunks.push(
+      frame === frames[0]
+        ? pngChunk('IDAT', data)
+        : pngChunk('fdAT', Buffer.concat([integers(sequence++), data])),
+    );
+  }
+  return Buffer.concat([SIGNATURE, ...chunks, pngChunk('IEND', Buffer.alloc(0))]);
 }

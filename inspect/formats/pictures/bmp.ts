@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { Failure } from '../../failure';
 import { MAX_MEGAPIXELS } from '../../limits';
+import { readWhole } from '../byte-ranges';
 import type { Format, Picture } from '../format';
 import { magicOf } from '../sniff';
 import { pictureReaders } from './picture-format';
@@ -23,5 +24,6 @@ export const bmp: Format = {
   identify: async ({ head }) =>
     (await magicOf(head))?.ext === 'bmp' ? { type: 'bmp', mediaType: 'image/bmp' } : undefined,
 
+  rebuild: async (file) => (await import('./copy')).copyAs('png', await open(await readWhole(file))),
   ...pictureReaders(async ({ path }, pictures) => pictures.add(await open(await readFile(path)))),
 };

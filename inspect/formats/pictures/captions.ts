@@ -41,3 +41,5 @@ export async function searchCaptions(file: PartFile, text: TextWriter): Promise<
   for (const block of [exif, xmp, iptc, ...commentsOf(bytes)]) if (block) await searchStrings([block], text);
   for (const comment of comments) text.search(`${comment.text}\n`);
 }
+
+export const hasComment = (bytes: Buffer): boolean => !commentsOf(bytes)[Symbol.iterator]().next().done;

@@ -5,7 +5,7 @@ import type { Picture } from '../format';
 /** A second full copy of a phone's 48-megapixel photo would not fit in memory, and no engine needs more than this. */
 const ENOUGH_PIXELS_A_SIDE = 1920;
 
-async function decode(image: HeifImage): Promise<Sharp> {
+async function decode(image: HeifImage, isWhole: boolean): Promise<Sharp> {
   const channels = image.has_alpha_channel() ? 4 : 3;
   const { heif_chroma_interleaved_RGB: rgb, heif_chroma_interleaved_RGBA: rgba } = libheif.heif_chroma;
   const colourspace = libheif.heif_colorspace.heif_colorspace_RGB;
@@ -13,12 +13,16 @@ async function decode(image: HeifImage): Promise<Sharp> {
   const source = decoded.channels?.[0];
   if (!source) throw new Error('libheif could not decode the image');
 
-  const step = Math.max(1, Math.floor(Math.max(source.width, source.height) / ENOUGH_PIXELS_A_SIDE));
+  const step = isWhole
+    ? 1
+    : Math.max(1, Math.floor(Math.max(source.width, source.height) / ENOUGH_PIXELS_A_SIDE));
   const [width, height] = [Math.ceil(source.width / step), Math.ceil(source.height / step)];
   const { data, stride } = source;
   const pixels = new Uint8Array(width * height * channels);
   for (let y = 0, to = 0; y < height; y++) {
-    for (let x = 0; x < width; x++) {
+    if (step === 1)
+      pixels.set(data.subarray(y * stride, y * stride + width * channels), y * width * channels);
+    for (let x = 0; step > 1 && x < width; x++) {
       const from = (y * stride + x * channels) * step;
       for (let channel = 0; channel < channels; channel++) pixels[to++] = data[from + channel] as number;
     }
@@ -28,14 +32,14 @@ async function decode(image: HeifImage): Promise<Sharp> {
 }
 
 /** sharp's own build has no HEVC decoder. libheif applies the file's rotation itself. */
-export function openHeic(bytes: Buffer): Picture {
+export function openHeic(bytes: Buffer, { isWhole = false } = {}): Picture {
   const file = new libheif.HeifDecoder();
   const images = file.decode(bytes);
   return {
     frameCount: images.length,
     async frame(index) {
       const image = images[index] as HeifImage;
-      return { width: image.get_width(), height: image.get_height(), decode: () => decode(image) };
+      return { width: image.get_width(), height: image.get_height(), decode: () => decode(image, isWhole) };
     },
     close() {
       for (const image of images) image.free();

@@ -1,5 +1,7 @@
 // The formats that libvips decodes.
+
 import { readFile } from 'node:fs/promises';
+import { readWhole } from '../byte-ranges';
 import type { Format, Picture } from '../format';
 import { magicOf } from '../sniff';
 import { findGifEnd, findJpegEnd, findPngEnd, findWebpEnd } from './picture-ends';
@@ -38,6 +40,7 @@ export const raster: Format = {
     return magic && type ? pictureType(type, magic.mime) : undefined;
   },
 
+  rebuild: async (file, context) => (await import('./copy')).copyRaster(await readWhole(file), context),
   findEnd: (bytes) => END_FINDERS[bytes.readUInt8(0)]?.(bytes),
 
   ...pictureReaders(async ({ path }, pictures) => pictures.add(await open(await readFile(path)))),

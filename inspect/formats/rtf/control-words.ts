@@ -24,3 +24,5 @@ export const CHARACTERS = new Map([
   ...Object.entries({ lquote: '‘', rquote: '’', ldblquote: '“', rdblquote: '”' }),
 ]);
 export const DOCUMENT_CODE_PAGES = new Map(Object.entries({ mac: 10000, pc: 437, pca: 850 }));
+/** The other asides are instructions, targets and names. */
+export const SEEN_ASIDES = /^(header|footer|footnote|annotation|shptxt|dptxbxtext)/;

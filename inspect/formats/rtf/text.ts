@@ -7,6 +7,7 @@ import {
   type Destination,
   DOCUMENT_CODE_PAGES,
   INLINE,
+  SEEN_ASIDES,
   TEXT_PROPERTY,
 } from './control-words';
 import { Groups } from './groups';
@@ -23,6 +24,7 @@ interface GroupState {
   isHidden?: boolean;
   /** A shape again, for old readers. */
   isRepeat?: boolean;
+  isSeenAside?: boolean;
   /** How many characters follow each `\u`, for readers that do not know it. */
   fallbackLength: number;
 }
@@ -93,7 +95,7 @@ class TextReader {
   private write(text: string): void {
     const { destination, isDeleted, isHidden } = this.groups.state;
     if (destination === 'body' && (isDeleted || isHidden)) this.writer.hidden(text);
-    else if (destination === 'aside') this.writer.aside(text);
+    else if (destination === 'aside') this.writer.aside(text, this.groups.state.isSeenAside);
     else if (destination === 'data') this.out.search(text);
     else if (destination === 'propertyName') this.propertyName = text.trim();
     else if (destination === 'body' && text === '\n') this.writer.endParagraph();
@@ -144,6 +146,7 @@ class TextReader {
     if (!destination || (destination === 'aside' && state.destination === 'data')) return;
     if (destination === 'aside' && state.isRepeat) destination = 'data';
     if (destination === 'aside') this.writer.aside('\n');
+    if (destination === 'aside') this.groups.set({ isSeenAside: SEEN_ASIDES.test(word) });
     this.groups.set({ destination, aroundUnicode: word === 'upr' ? state.destination : state.aroundUnicode });
   }
 }

@@ -138,7 +138,7 @@ export function writeWorkbookText(stream: Buffer, text: TextWriter): void {
     else if (type === TEXT_BOX_95 && workbook.isExcel95 && [6, 7].includes(body[4] ?? 0))
       text.gap('unsupported_format');
     if (!READERS[type] && !CELL_HANDLERS[type]) continue;
-    for (const line of readOrGap(record, workbook, text)) lines.aside(`\n${line.replaceAll('\0', '')}`);
+    for (const line of readOrGap(record, workbook, text)) lines.aside(`\n${line.replaceAll('\0', '')}`, true);
   }
   sheet.end();
   if (depth > 0) text.gap('unreadable');

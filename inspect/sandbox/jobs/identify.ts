@@ -30,7 +30,7 @@ export async function askFormats(
   for (const [row, format] of FORMATS.entries()) {
     const found: FileType | undefined = await format[question]?.(file);
     if (found) {
-      const { unpack, findTraits, readText, readPictures } = format;
+      const { unpack, findTraits, readText, readPictures, rebuild } = format;
       return {
         ...found,
         format: row,
@@ -38,6 +38,8 @@ export async function askFormats(
         hasTraits: !!findTraits,
         hasText: !!readText,
         hasPictures: !!readPictures,
+        // The decoders give only the still picture of some animations.
+        canRebuild: !!rebuild && !found.unsupported,
       };
     }
   }

@@ -1,28 +1,43 @@
 import type { GapReason } from '../../../core/contract/vocabulary';
 import type { Ocr } from '../../engines/ocr';
+import { SeenText } from '../../engines/text/seen-text';
 import { judge, TextPass } from '../../engines/text/text-pass';
 import { outOfTime, reportOf } from '../../failure';
 import type { TextWriter } from '../../formats/format';
 import type { FailureReport, Jobs } from '../protocol';
 import { formatAt, openFile } from './identify';
 
-export const readText: Jobs['readText'] = async ({ file, format, stopAt, ocr: request, ...options }) => {
+export const readText: Jobs['readText'] = async ({
+  file,
+  format,
+  stopAt,
+  ocr: request,
+  findsHidden = false,
+  transcript,
+  ...options
+}) => {
   const pass = new TextPass(options);
   const gaps = new Set<GapReason>();
   let ocr: Ocr | undefined;
+  const seen = findsHidden ? new SeenText(transcript) : undefined;
+  async function startOcr(): Promise<Ocr> {
+    ocr ??= new (await import('../../engines/ocr')).Ocr({ ...request, stopAt }, text);
+    return ocr;
+  }
   const text: TextWriter = {
-    write(piece) {
+    findsHidden,
+    noteHidden: (piece) => seen?.noteHidden(piece),
+    write(piece, isSeen) {
       if (Date.now() > stopAt) throw outOfTime();
       pass.write(piece);
+      seen?.write(piece, isSeen);
     },
     search(piece) {
       if (Date.now() > stopAt) throw outOfTime();
       pass.side.write(piece);
     },
-    async recognise(picture, layer) {
-      ocr ??= new (await import('../../engines/ocr')).Ocr({ ...request, stopAt }, text);
-      await ocr.read(picture, layer);
-    },
+    recognise: async (picture, layer) => (await startOcr()).read(picture, layer),
+    transcribe: async (picture) => (await startOcr()).transcribe(picture),
     gap: (reason) => void gaps.add(reason),
   };
   let failure: FailureReport | undefined;
@@ -31,7 +46,8 @@ export const readText: Jobs['readText'] = async ({ file, format, stopAt, ocr: re
   } catch (error) {
     failure = reportOf(error, 'The document is damaged, so its text could not be read.');
   }
-  return { ...pass.end(), gaps: [...gaps], failure, pagesRecognised: ocr?.pagesRead ?? 0 };
+  const hidden = seen?.end() ?? { hiddenCharacters: 0, hasHiddenText: false };
+  return { ...pass.end(), ...hidden, gaps: [...gaps], failure, pagesRecognised: ocr?.pagesRead ?? 0 };
 };
 
 export const judgeText: Jobs['judgeText'] = async (text) => judge(text);

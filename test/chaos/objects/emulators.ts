@@ -5,14 +5,14 @@ import { startEmulators } from '../../../local/emulators';
 import { closeServer, listenOnLoopback } from '../../../local/loopback';
 import { startMoto } from '../../support/moto';
 import { startEventBridge } from './event-bridge';
-import { BUCKETS } from './workload';
+import { BUCKETS, DESTINATION } from './workload';
 
 /** In place of the queues' own, which would hide a killed function's messages for up to 15 minutes. */
 const VISIBILITY_SECONDS = 15;
 
 const ACCESS_KEY_ID = 'chaos';
 
-const isGuarded = (path) => Object.values(BUCKETS).includes(path.split(/[/?]/)[1]);
+const isGuarded = (path) => [...Object.values(BUCKETS), DESTINATION].includes(path.split(/[/?]/)[1]);
 
 /**
  * One address for two emulators. moto has the guarded buckets and EventBridge, which only it has, and no more,

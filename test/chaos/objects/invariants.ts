@@ -5,6 +5,7 @@ import { decisionOf } from '../../../core/policy/decision';
 import { MAX_ATTEMPTS } from '../../../core/scans/states';
 import { verdictOf } from '../report';
 import { groupBy } from '../stored-state';
+import { BUCKETS } from './workload';
 
 const mayHaveBeenClean = (job) => job.release > job.releasesBefore;
 
@@ -41,6 +42,20 @@ function* checkCount(job, scans) {
     yield ['each scan counts once', `${job.label} has the scans ${whole.map(({ id }) => id)}`];
 }
 
+/** The jobs of one key come in the order of their versions. */
+function* checkPromotion({ jobs, promoted }) {
+  const versioned = jobs.filter(({ bucket }) => bucket === BUCKETS.versioned);
+  for (const [key, versions] of groupBy(versioned, (job) => job.key)) {
+    const allowed = versions.filter(({ isGone, tags }) => !isGone && tags[TAG_KEYS.decision] === 'allow');
+    const [present, right] = [promoted.get(key), allowed.at(-1)];
+    if (present && !allowed.some(({ etag }) => etag === present))
+      yield ['only allowed objects are promoted', `${versions[0].label}: ${key} is in the destination`];
+    // A later version that was allowed for a time has replaced it, and has been removed since.
+    else if (right?.etag !== present && !versions.slice(versions.indexOf(right) + 1).some(mayHaveBeenClean))
+      yield ['every allowed object is promoted', `${right.label}: ${key} is not in the destination`];
+  }
+}
+
 function* checkBackfill({ jobs, backfill }) {
   const { status, counts, total } = backfill;
   const present = jobs.filter(({ story }) => story === 'backfilled').length;
@@ -60,5 +75,6 @@ export function* checkObjects(evidence, records) {
     yield* checkCount(job, scansByEtag.get(job.etag) ?? []);
     if (!job.isGone) yield* checkTags(job, events, records);
   }
+  yield* checkPromotion(evidence);
   yield* checkBackfill(evidence);
 }

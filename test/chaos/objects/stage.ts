@@ -1,7 +1,13 @@
 // Guarded buckets and a backfill.
 
 import { join } from 'node:path';
-import { CreateBucketCommand, GetObjectTaggingCommand, PutBucketVersioningCommand } from '@aws-sdk/client-s3';
+import { EventBridgeClient } from '@aws-sdk/client-eventbridge';
+import {
+  CreateBucketCommand,
+  GetObjectTaggingCommand,
+  PutBucketVersioningCommand,
+  paginateListObjectsV2,
+} from '@aws-sdk/client-s3';
 import pMap from 'p-map';
 import { ulid } from 'ulid';
 import { backfillsOf } from '../../../cli/bucket/guards';
@@ -15,7 +21,7 @@ import { startBackends } from './emulators';
 import { holdsMessages } from './event-bridge';
 import { checkObjects } from './invariants';
 import { addressOf, put, tellStory } from './stories';
-import { BUCKETS, OLD_PREFIX, POLICY, planObjects } from './workload';
+import { BUCKETS, DESTINATION, OLD_PREFIX, POLICY, planObjects } from './workload';
 
 const FEW_AT_ONCE = { concurrency: 4 };
 
@@ -33,12 +39,21 @@ export const objects = {
   async prepare(run, { present }) {
     const { url, bridge } = await startBackends(join(run.root, 'emulators'), run.onStop);
     const s3 = createS3Client({ region: 'us-east-1', endpoint: url });
-    Object.assign(run, { s3, bridge, events: new Map() });
+    Object.assign(run, {
+      s3,
+      bridge,
+      events: new Map(),
+      bus: new EventBridgeClient({ region: 'us-east-1', endpoint: url }),
+    });
     for (const Bucket of Object.values(BUCKETS)) await s3.send(new CreateBucketCommand({ Bucket }));
     const VersioningConfiguration = { Status: 'Enabled' };
     await s3.send(new PutBucketVersioningCommand({ Bucket: BUCKETS.versioned, VersioningConfiguration }));
     await pMap(present, (job) => put(run, job), FEW_AT_ONCE);
-    const guardedBuckets = Object.values(BUCKETS).map((bucketName) => ({ bucketName, policy: 'guarded' }));
+    const guardedBuckets = Object.values(BUCKETS).map((bucketName) => ({
+      bucketName,
+      policy: 'guarded',
+      promote: bucketName === BUCKETS.versioned ? { bucket: DESTINATION } : undefined,
+    }));
     return {
       awsEndpoint: url,
       scanners: 2,
@@ -76,7 +91,10 @@ export const objects = {
       job.tags = Object.fromEntries(TagSet.map(({ Key, Value }) => [Key, Value]));
     }
     await pMap(jobs, (job) => job.isGone || readTags(job), FEW_AT_ONCE);
-    return { events, backfill: await backfillsOf(operator).read(BUCKETS.versioned) };
+    const promoted = new Map();
+    for await (const { Contents = [] } of paginateListObjectsV2({ client: s3 }, { Bucket: DESTINATION }))
+      for (const { Key, ETag } of Contents) promoted.set(Key, ETag.replaceAll('"', ''));
+    return { events, promoted, backfill: await backfillsOf(operator).read(BUCKETS.versioned) };
   },
 
   summarise({ jobs, backfill, events }, { scans }) {

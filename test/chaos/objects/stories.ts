@@ -1,5 +1,6 @@
 // An object's `action` is the tag that it must end with, and `interim` another that may be announced on the way.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { PutEventsCommand } from '@aws-sdk/client-eventbridge';
 import { DeleteObjectCommand, PutObjectCommand, PutObjectTaggingCommand } from '@aws-sdk/client-s3';
 import { seen } from '../signals';
 
@@ -59,6 +60,10 @@ const STORIES = {
     await aMoment(run);
     job.isGone = true;
     await run.s3.send(new DeleteObjectCommand(addressOf(job)));
+    // moto sends no event for it.
+    const detail = { bucket: { name: job.bucket }, object: { key: job.key, 'version-id': job.versionId } };
+    const Entries = [{ Source: 'aws.s3', DetailType: 'Object Deleted', Detail: JSON.stringify(detail) }];
+    await run.bus.send(new PutEventsCommand({ Entries }));
   },
   async forged(run, job) {
     await put(run, job, 'scangate-decision=allow');

@@ -6,6 +6,8 @@ import { lastRelease, lateMarker } from '../definitions';
 import { privateWord } from '../erasure-checks';
 
 export const BUCKETS = { versioned: 'chaos-versioned', plain: 'chaos-plain' };
+/** Gets what is allowed in the versioned one. */
+export const DESTINATION = 'chaos-promoted';
 export const POLICY = { review: ['trait:archive'] };
 
 /** Where the objects are that were there before the guard. */

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { privateWord } from '../erasure-checks';
 import { seen } from '../signals';
-import { POLICIES } from './workload';
+import { POLICIES, wantsOutputs } from './workload';
 
 const RETRY_MS = 1500;
 
@@ -28,6 +28,7 @@ function requestOf({ web, accounts }, job, webhookUrl) {
     webhook_url: webhookUrl,
     subject: job.subject,
     policy: POLICIES[job.policy],
+    outputs: wantsOutputs(job) ? ['safe_copy', 'text'] : undefined,
     scan_types: job.isMalwareOnly ? ['virus'] : undefined,
   };
   const fields = Object.fromEntries(Object.entries(given).filter(([, value]) => value));

@@ -1,12 +1,14 @@
 // Each check yields `[invariant, detail]` for every violation that it finds.
 import { Webhook } from 'standardwebhooks';
 import { PLANS } from '../../../core/accounts/plans';
+import { outputsOf } from '../../../core/outputs/json';
 import { decisionOf } from '../../../core/policy/decision';
 import { isAccepted } from '../../../core/scans/record';
 import { MAX_ATTEMPTS } from '../../../core/scans/states';
+import { outputKey } from '../../../core/wiring/bucket-layout';
 import { verdictOf } from '../report';
 import { groupBy } from '../stored-state';
-import { POLICIES } from './workload';
+import { POLICIES, wantsOutputs } from './workload';
 
 const STRICTNESS = ['allow', 'review', 'block'];
 
@@ -67,6 +69,17 @@ function* checkEnd(job, scan, { spentHashes }) {
     ];
 }
 
+function* checkOutputs(job, scan, fileKeys) {
+  const about = `${job.label}: ${scan.id}`;
+  const { safe_copy, text } = outputsOf(scan, scan.result) ?? {};
+  if (!safe_copy || !text) return yield ['every output is there', `${about} has ended without its outputs`];
+  if (verdictOf(scan) === 'infected' && [safe_copy, text].some(({ status }) => status === 'done'))
+    yield ['nothing is wrongly allowed', `${about} is infected, and has an output`];
+  for (const { hash } of scan.outputFiles ? Object.values(scan.outputs ?? {}) : [])
+    if (hash && !fileKeys.includes(outputKey(scan.id, hash)))
+      yield ['every output is there', `${about} lacks the file of an output`];
+}
+
 function* checkWebhook({ label, deliveries, refusals }, scan, webhookSecret) {
   const about = `${label}: ${scan.id}`;
   const isDelivered = scan.events.length > 0 && scan.events.every(({ status }) => status === 'delivered');
@@ -106,7 +119,7 @@ function* checkStaysErased({
     yield ['nothing erased comes back', `${about} went on sending webhooks`];
 }
 
-function* checkJob(job, accounts, records) {
+function* checkJob(job, { accounts, fileKeys }, records) {
   const scan = records.scansById.get(job.scanId);
   if (!job.scanId) {
     if (job.status !== 429 || job.plan !== 'free')
@@ -119,6 +132,7 @@ function* checkJob(job, accounts, records) {
     yield ['every scan ends', `${job.label}: ${job.scanId} is ${scan?.status ?? 'gone'}`];
   else {
     yield* checkEnd(job, scan, records);
+    if (wantsOutputs(job)) yield* checkOutputs(job, scan, fileKeys);
     if (job.hasWebhook) yield* checkWebhook(job, scan, accounts[job.plan].webhookSecret);
   }
 }
@@ -141,7 +155,7 @@ function* checkCounts({ jobs, accounts }, { scans }) {
 
 /** Holds what each caller and receiver saw against the stored records, and both against the right answer. */
 export function* checkUploads(evidence, records) {
-  for (const job of evidence.jobs) yield* checkJob(job, evidence.accounts, records);
+  for (const job of evidence.jobs) yield* checkJob(job, evidence, records);
   yield* checkCounts(evidence, records);
   const { profile, faults } = evidence;
   const happened = new Map(Object.values(faults).flat());

@@ -167,3 +167,5 @@ export async function planUploads(random, profile) {
   }
   return { opening, stories };
 }
+
+export const wantsOutputs = ({ number }) => number % 3 === 1;

@@ -2,6 +2,7 @@ import { accessRules } from './access';
 import { flowRules } from './flows';
 import { idempotencyRules } from './idempotency';
 import { identityRules } from './identity';
+import { outputRules } from './outputs';
 import { policyRules } from './policies';
 import { recordRules } from './records';
 import { refusalRules } from './refusals';
@@ -18,5 +19,6 @@ export function blackBoxRules(api) {
   describe('policies and subjects', () => policyRules(api));
   describe('texts', () => textRules(api));
   describe('listing and erasing', () => recordRules(api));
+  describe('safe copies, texts and downloads', () => outputRules(api));
   describe('Idempotency-Key', () => idempotencyRules(api));
 }

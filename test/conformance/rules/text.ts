@@ -96,11 +96,6 @@ export function textRules(api) {
       [policyOf('defualt'), 400, /^Unknown policy "defualt". Did you mean "default"/],
       [policyOf({ block: ['pii:EMIAL'] }), 400, /Did you mean "pii:EMAIL"/],
       [policyOf({ block: ['pii'], review: ['pii'] }), 400, /is in both block and review/],
-      ...['nsfw', 'malware', 'trait:macro', 'gap:virus', 'failed:encrypted'].map((condition) => [
-        policyOf({ block: [condition] }),
-        400,
-        /which nothing could find: only a file can have it/,
-      ]),
     ];
     const used = await scansUsedBy(api, async () => {
       for (const [fields, status, message] of refusals)

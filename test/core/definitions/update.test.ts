@@ -3,13 +3,13 @@ import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSy
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { NamedLease } from '../../../core/aws/named-lease';
 import { recordMetric } from '../../../core/aws/telemetry';
 import { chooseMirror, runFreshclam } from '../../../core/definitions/freshclam';
 import { listSignatureFiles } from '../../../core/definitions/signature-files';
 import { trialLoad } from '../../../core/definitions/trial-load';
 import { updateDefinitions } from '../../../core/definitions/update';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../../core/time';
-import { UpdaterLease } from '../../../core/updaters/lease';
 import { describeFolder } from '../../../core/updaters/set-store';
 import { clamavRoot } from '../../support/archives';
 import { eicar } from '../../support/eicar';
@@ -30,7 +30,7 @@ const daily = (name, options = {}) => unsignedDatabase('daily', markerSignature(
 
 let malware: TestScanner;
 let root: string;
-let lease: UpdaterLease;
+let lease: NamedLease;
 let mirrorUrl: string;
 let requests: string[];
 /** By path: a file, or a status. */
@@ -53,7 +53,7 @@ beforeEach(async () => {
   malware = await startMalwareScanner();
   malware.objects.clear();
   root = mkdtempSync(join(tmpdir(), 'updater-'));
-  lease = new UpdaterLease(memoryTable(), 'definitions');
+  lease = new NamedLease(memoryTable(), 'definitions');
   requests = [];
   served = { '/main.cud': MAIN, '/daily.cud': daily('Daily.One', { builtAtMs: Date.now() - 5 * HOUR_MS }) };
   jest.clearAllMocks();
@@ -306,7 +306,7 @@ describe('one run at a time', () => {
 
   test('a run that was killed holds the others up for under a minute', async () => {
     const table = memoryTable();
-    const leaseAt = (ms) => new UpdaterLease(table, 'definitions', () => ms);
+    const leaseAt = (ms) => new NamedLease(table, 'definitions', () => ms);
     jest.useFakeTimers({ doNotFake: ['nextTick', 'setImmediate'] });
     await new Promise((started) => leaseAt(0).hold(() => new Promise(() => started())));
     jest.useRealTimers();

@@ -119,7 +119,7 @@ describe('a condition that nothing could find', () => {
       undefined,
       'finds only explicit_nudity, suggestive',
     ],
-    ['pii:ADDRESS', { textEngine: 'builtin' }, undefined, 'built-in textEngine finds only'],
+    ['pii:AGE', { textEngine: 'builtin' }, undefined, 'built-in textEngine finds only'],
   ])('%s under %j and %j is refused', (condition, props, scanTypes, cause) => {
     expect(check(condition, props, scanTypes)).toThrow(cause);
   });

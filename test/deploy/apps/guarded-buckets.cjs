@@ -24,6 +24,8 @@ const owned = new Bucket(stack, 'Owned', { versioned: true });
 const declared = new Bucket(stack, 'Declared', { versioned: true });
 declared.addEventNotification(EventType.OBJECT_CREATED, new SqsDestination(notifications));
 
+const promoted = new Bucket(stack, 'Promoted');
+
 const reader = new LambdaFunction(stack, 'Reader', {
   runtime: Runtime.PYTHON_3_13,
   handler: 'index.handler',
@@ -38,6 +40,6 @@ const service = new ScanService(stack, 'Scans', {
   guardedBuckets: isGuarded ? [{ bucketName: `${stack.stackName.toLowerCase()}-imported` }] : [],
 });
 if (isGuarded) {
-  service.guardBucket(owned, { blockReads: true });
+  service.guardBucket(owned, { blockReads: true, promote: { bucket: promoted } });
   service.guardBucket(declared);
 }

@@ -45,7 +45,7 @@ describe('DOC', () => {
 
   test.each([
     ['pieces of both widths are one word', [{ narrow: 'caf\xe9\x92' }, 'ся\r'], 'café’ся\n'],
-    ['cells and breaks end lines', ['a\x07b\x0bc\rd'], 'a\nb\nc\nd\n'],
+    ['a tab parts cells, and breaks end lines', ['a\x07b\x0bc\rd'], 'a\tb\nc\nd\n'],
     ['an optional hyphen is nothing, and a fixed one a hyphen', ['id\x1fiot 1\x1e2'], 'idiot 1-2\n'],
     ['a field does not cut a word', ['id\x13HYPERLINK "x"\x14io\x15t\r'], 'idiot\nHYPERLINK "x"\n'],
     ['fields nest', ['a\x13IF \x13REF\x14b\x15 c\x14d\x15e'], 'ade\nIF REF\nb\n c\n'],
@@ -94,7 +94,7 @@ describe('XLS', () => {
     [
       'packed numbers',
       biff(0xbd, u32(0), u16(0), u32(-7 * 4 + 2), u16(0), u32(1234 * 4 + 3), u16(0), u32(0x3ff80000), u16(2)),
-      '-7\n12.34\n1.5',
+      '-7\t12.34\t1.5',
     ],
     ["a formula's number", biff(0x06, CELL, double(42), zeros(8)), '42'],
     [

@@ -1,10 +1,11 @@
+import { readFileSync } from 'node:fs';
 import { zipSync } from 'fflate';
 import sharp from 'sharp';
 import { LIMITS } from '../../../core/contract/limits';
 import { sevenZip, zip } from '../../support/archives';
 import { chooseFiles, expectUsable, press, see, visit } from '../../support/browser';
 import { eml } from '../../support/carriers';
-import { djvu } from '../../support/content-samples';
+import { djvu, svg } from '../../support/content-samples';
 import { eicar } from '../../support/eicar';
 import { randomBytes } from '../../support/random-bytes';
 import { editScan } from '../../support/stored-scans';
@@ -35,7 +36,7 @@ test('each result says what was found, and why a check was skipped or failed', a
       'does not apply',
     ],
     'square.png': ['Clean', 'Nothing flagged', '1 frame'],
-    'broken.zip': ['Do not treat it as clean', 'damaged or cut short'],
+    'broken.zip': ['Do not treat it as clean', 'damaged or incomplete'],
   };
   for (const [name, texts] of Object.entries(expected))
     for (const text of texts) await see(cardOf(name), text);
@@ -225,4 +226,41 @@ test('a result says what was checked, and is not green if that was nothing, or n
   await visit(page, 'Scans');
   await page.getByRole('table').waitFor();
   await expectNoGreen();
+});
+
+test('a safe copy and the text are offered, show what was removed, and are saved', async () => {
+  await enter();
+  for (const name of ['A safe copy', 'Its text']) await page.getByRole('checkbox', { name }).check();
+  const drawing = svg(
+    '<script>document.title = "Ran"</script><image href="http://guard.invalid/a"/><text y="20">Plan</text>',
+  );
+  await chooseFiles(page, { 'plan.svg': drawing, 'notes.txt': 'Notes' });
+  await see(cardOf('notes.txt'), 'Not made, because it uses a format that cannot be read');
+  await see(cardOf('plan.svg').getByRole('list', { name: 'Removed' }), 'Script');
+  await expectUsable(page, 'outputs');
+
+  async function save(button) {
+    const saving = page.waitForEvent('download');
+    await cardOf('plan.svg').getByRole('button', { name: button }).click();
+    const download = await saving;
+    return [download.suggestedFilename(), readFileSync(await download.path(), 'utf8')];
+  }
+  expect(await save('Download text')).toEqual(['plan.svg.txt', 'Plan\n']);
+  const [name, copy] = await save('Download safe copy');
+  expect(name).toBe('plan.svg');
+
+  /** Its title, and how many files it asks for. None is fetched. */
+  async function show(body) {
+    const viewer = await page.context().browser().newPage();
+    const asked = [];
+    await viewer.route('**', (route) =>
+      asked.push(route) === 1 ? route.fulfill({ body, contentType: 'image/svg+xml' }) : route.abort(),
+    );
+    await viewer.goto(`${service.baseUrl}/plan.svg`);
+    return [await viewer.title(), asked.length - 1, await viewer.close()].slice(0, 2);
+  }
+  expect([await show(drawing), await show(copy)]).toEqual([
+    ['Ran', 1],
+    ['', 0],
+  ]);
 });

@@ -88,7 +88,7 @@ test('a guarded object shows its bucket, key and version, and its account no quo
   await visit(page, 'Scans');
   for (const text of [`s3://uploads/${source.key}`, '2,000 MB', 'Access denied']) await see(page, text);
   await page.getByRole('link', { name: 'video.mp4' }).click();
-  for (const text of [source.key, 'v.123', 'may not read the object']) await see(page, text);
+  for (const text of [source.key, 'v.123', 'may not read it']) await see(page, text);
   await expectUsable(page, 'bucket');
   await visit(page, 'Usage');
   await see(page, 'This account is not metered');

@@ -283,8 +283,8 @@ test('all of those checks only read', () => {
   expect([...new Set(proxy.calls.map(({ action }) => action))].sort()).toEqual([
     'DescribeKey',
     'GET?encryption=',
-    'GetBucketNotification',
     'GET?policy=',
+    'GetBucketNotification',
     'GetBucketVersioning',
     'GetKeyPolicy',
   ]);

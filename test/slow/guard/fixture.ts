@@ -146,7 +146,7 @@ export async function startGuarding(
       ),
     ],
     /** An event in AWS's own form, which differs from moto's. */
-    sendEvent: (DetailType, { Bucket, Key, VersionId, etag }, more = {}) =>
+    sendEvent: (DetailType, { Bucket, Key, VersionId, etag }, more = {}, detail = {}) =>
       bus.send(
         new PutEventsCommand({
           Entries: [
@@ -154,6 +154,7 @@ export async function startGuarding(
               Source: 'aws.s3',
               DetailType,
               Detail: JSON.stringify({
+                ...detail,
                 bucket: { name: Bucket },
                 object: {
                   key: Key,

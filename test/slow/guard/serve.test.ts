@@ -116,7 +116,7 @@ test("objects are tagged, and guard_api_key reads their scans, which the first a
   expect((await callerOf(base_url, guard_api_key).get(scanId)).body.verdict).toBe('infected');
   expect((await callerOf(base_url, api_key).get(scanId)).status).toBe(404);
   const { scopes } = await authenticate(await connectOperator({ dataDir }), guard_api_key);
-  expect(scopes).toEqual(['scan', 'list', 'erase']);
+  expect(scopes).toEqual(['scan', 'list', 'erase', 'download']);
 });
 
 test('the API takes direct and presigned uploads there too', async () => {

@@ -7,6 +7,8 @@ import { arnOf } from './roles';
 /** Every bucket that a test guarded goes by this name, with one key. block-reads.test.ts judges the prefixes. */
 export const GUARDED_BUCKET = 'guarded';
 
+export const DESTINATION_BUCKET = 'promoted';
+
 function runRecorded(folder, ...args) {
   const { status } = spawnSync('npx', ['--no-install', 'jest', ...args], {
     cwd: packageRoot,
@@ -19,9 +21,10 @@ function runRecorded(folder, ...args) {
 /** With the names of the embedded emulators, for a call that went to moto. */
 function asInTemplate(call) {
   const resource = call.resource?.replace(/\bsg[0-9a-f]{10}-/, '');
-  return call.service === 's3' && !resource.startsWith('servicestorage')
-    ? { ...call, resource: GUARDED_BUCKET, key: 'key', prefix: 'prefix' }
-    : { ...call, resource };
+  const copied = call.copied && asInTemplate(call.copied);
+  if (call.service !== 's3' || resource.startsWith('servicestorage')) return { ...call, resource, copied };
+  const bucket = resource === DESTINATION_BUCKET ? resource : GUARDED_BUCKET;
+  return { ...call, resource: bucket, key: call.key && 'key', prefix: 'prefix', copied };
 }
 
 /** The calls that an earlier run of the tests left in this folder. If there are none, it runs those tests. */
@@ -39,12 +42,13 @@ export function recordedCalls(folder) {
 /** Where IAM's name for an S3 call is not the API's. */
 const S3_ACTIONS = {
   HeadObject: 'GetObject',
+  CopyObject: 'PutObject',
   CreateMultipartUpload: 'PutObject',
   UploadPart: 'PutObject',
   CompleteMultipartUpload: 'PutObject',
 };
 
-function s3Requests({ action, resource, key, versionId, prefix, status }) {
+function s3Requests({ action, resource, key, versionId, prefix, status, copied }) {
   const bucket = arnOf.bucket(resource);
   const listing = { action: 's3:ListBucket', resource: bucket };
   if (action === 'ListObjectsV2') return [listing];
@@ -55,7 +59,7 @@ function s3Requests({ action, resource, key, versionId, prefix, status }) {
   const requests = [{ action: `s3:${name}`, resource: `${bucket}/${key}` }];
   // Only a role that may list the bucket is told 404. Any other gets 403.
   if (status === 404 && /^(Get|Head)Object$/.test(action)) requests.push(listing);
-  return requests;
+  return copied ? [...requests, ...s3Requests(copied)] : requests;
 }
 
 /** All that IAM is asked when a function makes this call. */

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
-import { Records } from '../aws/records';
-import type { Table } from '../aws/table';
-import { logger } from '../aws/telemetry';
-import { type Clock, SECOND_MS } from '../time';
+import { type Clock, DAY_MS, SECOND_MS } from '../time';
 import { KEY_PREFIXES } from '../wiring/table-layout';
+import { expiryAttribute, Records } from './records';
+import type { Table } from './table';
+import { logger } from './telemetry';
 
 const LEASE_MS = 45 * SECOND_MS;
 
@@ -17,18 +17,21 @@ const leaseSchema = z.object({
 
 type Lease = z.infer<typeof leaseSchema>;
 
-/** Lets one run of an updater go at a time, whatever started it. */
-export class UpdaterLease {
+/** Lets one function at a time do a piece of work, such as an update, whatever started it. */
+export class NamedLease {
   private readonly key;
   private readonly records: Records<Lease>;
 
   constructor(
     table: Table,
-    updater: 'definitions' | 'model',
+    name: string,
     private readonly clock: Clock = Date.now,
   ) {
-    this.key = { pk: KEY_PREFIXES.lease + updater, sk: 'lease' };
-    this.records = new Records(table, leaseSchema, () => this.key);
+    this.key = { pk: KEY_PREFIXES.lease + name, sk: 'lease' };
+    this.records = new Records(table, leaseSchema, () => ({
+      ...this.key,
+      ...expiryAttribute(clock() + 7 * DAY_MS),
+    }));
   }
 
   async isWanted(): Promise<boolean> {
@@ -46,7 +49,7 @@ export class UpdaterLease {
 
     const holdUntil = (until: number) =>
       this.change((lease) => (lease?.token === token ? { ...lease, until } : lease)).catch((error: unknown) =>
-        logger.warn("The updater's lease was not changed", { error }),
+        logger.warn('A lease was not changed', { error }),
       );
     const renewal = setInterval(() => holdUntil(this.clock() + LEASE_MS), LEASE_MS / 3);
     try {

@@ -21,7 +21,7 @@ function resized(markup: string, drawn: Size, size: Size): Buffer {
 }
 
 async function open(file: PartFile): Promise<Picture> {
-  const { openWithSharp } = await import('./sharp-picture');
+  const { openWithSharp } = await import('../pictures/sharp-picture');
   let markup = '';
   for await (const chunk of decodeFile(file)) markup += chunk;
   // It is UTF-8 from here on, whatever its declaration says.
@@ -48,5 +48,6 @@ export const svg: Format = {
   unpack: (file, parts) => unpackDataUrls(decodeFile(file), 'xml', parts),
   findTraits: findDrawingTraits,
   readText: (file, text) => readWebPage(decodeFile(file), 'xml', text),
+  rebuild: async (file, context) => (await import('./copy')).copySvg(file, context),
   readPictures: async (file, pictures) => pictures.add(await open(file)),
 };
