@@ -245,7 +245,7 @@ describe('connection.json', () => {
       expect(await statusesOf(before.api_key, connection().api_key)).toEqual([401, 200]);
       expect(connection().account_id).toBe(id);
       expect(await listKeys(service.operator, id)).toMatchObject([
-        { name: 'connection.json', scopes: ['scan'] },
+        { name: 'connection.json', scopes: ['scan', 'download'] },
       ]);
     }
   });

@@ -2,12 +2,12 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSyn
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { isAllowed, Scangate } from '../../client';
-import { signedIn } from '../../core/accounts/sign-in';
 import { overrideVerdict, restoreVerdict } from '../../core/results/override-verdict';
 import { locatedPhoto } from '../conformance/rules/outputs';
 import { zip } from '../support/archives';
 import { hashOf } from '../support/caller';
 import { ABUSE, svg } from '../support/content-samples';
+import { signedIn } from '../support/dashboard';
 import { run, wordFile } from '../support/office-packages';
 import { recordsAccount } from '../support/scopes';
 import { startService } from '../support/service';
@@ -52,11 +52,10 @@ test("the client keeps a report's safe copy, with the key of connection.json", a
   expect(copy.removed).toContainEqual({ name: 'macro', path: [] });
   expect(hashOf(await scangate.download(scan.scan_id, 'safe_copy'))).toBe(copy.file_hash);
   await expect(scangate.download(scan.scan_id, 'original')).rejects.toMatchObject({ code: 'file_withheld' });
-  // These definitions would miss real malware.
-  expect([scan.warning !== null, isAllowed(copy), isAllowed({ ...copy, warning: null })]).toEqual([
-    true,
+  expect([isAllowed(scan), isAllowed(copy), isAllowed({ ...copy, warning: 'test_definitions' })]).toEqual([
     false,
     true,
+    false,
   ]);
 });
 

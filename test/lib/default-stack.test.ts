@@ -58,6 +58,7 @@ describe('stored data', () => {
     expect(expiring).toMatchObject([
       { Prefix: 'uploads/', ExpirationInDays: 3 },
       { Prefix: 'files/', ExpirationInDays: 4 },
+      { Prefix: 'outputs/', ExpirationInDays: 4 },
     ]);
   });
 

@@ -28,7 +28,7 @@ describe('several guards in one stack', () => {
       { bucketName: 'legacy', prefixes: ['été/'], policy: { max_bytes: 5 }, kmsKeyArns: [KEY_ARN] },
     ],
   });
-  service.guardBucket(owned, { blockReads: true });
+  service.guardBucket(owned, { blockReads: true, promote: { bucket: 'served', safeCopy: true } });
   const template = templateOf(stack);
   const functions = functionsOf(template);
 
@@ -199,6 +199,12 @@ describe('a guard that cannot work', () => {
 
   test.each([
     ['versioned: true', () => new Bucket(stack, 'Plain'), { blockReads: true }],
+    [
+      'promote requires versioning',
+      () => new Bucket(stack, 'Unversioned'),
+      { promote: { bucket: 'served' } },
+    ],
+    ['cannot be guarded itself', () => imported('circle'), { promote: { bucket: 'circle' } }],
     ["the service's own", () => service.filesBucket, {}],
     ['directory bucket', () => imported('fast--euw1-az1--x-s3'), {}],
     ['its own account and region', () => imported(undefined, { region: 'us-east-2' }), {}],

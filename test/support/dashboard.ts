@@ -46,7 +46,11 @@ export function visitorOf(baseUrl, cookie = undefined) {
       headers: Object.entries(all).filter(([, value]) => value),
       body: isJson ? JSON.stringify(body) : body,
     });
-    return { status: response.status, headers: response.headers, body: response.status === 204 ? undefined : await response.json() };
+    return {
+      status: response.status,
+      headers: response.headers,
+      body: response.status === 204 ? undefined : await response.json(),
+    };
   }
   return { cookie, send, get: (path) => send('GET', path) };
 }

@@ -1,9 +1,11 @@
 // A picture's safe copy is its pixels, encoded again. Stripping its metadata would leave whatever hides elsewhere.
+
 import sharp, { type Metadata, type Sharp } from 'sharp';
 import { Failure } from '../../failure';
 import type { CopyContext, Picture, Rebuilt } from '../format';
 import { copyApng } from './apng';
 import { hasComment } from './captions';
+import { withJpegDensity, withPngDensity } from './density';
 import { refuseHuge } from './size-limit';
 
 const QUALITY = 90;
@@ -42,7 +44,9 @@ export async function copyRaster(bytes: Buffer, { isPart, noteRemoved }: CopyCon
   if (keepsTag) image.withExif({});
   if (source.space === 'b-w') image.toColourspace('b-w');
   const isLossless = type === 'webp' && bytes.includes('VP8L');
-  return { type, content: await ENCODERS[type](image, { ...source, isLossless }).toBuffer() };
+  const content = await ENCODERS[type](image, { ...source, isLossless }).toBuffer();
+  if (type === 'png') return { type, content: withPngDensity(content, bytes) };
+  return { type, content: type === 'jpeg' ? withJpegDensity(content, bytes) : content };
 }
 
 /** For a format that sharp can neither read nor write. */

@@ -31,7 +31,7 @@ export interface XmlRules {
   /** Called first, and for every element. */
   visit?(element: XmlElement): void;
   /** Not called within an element that is dropped. */
-  open(element: XmlElement): void;
+  open?(element: XmlElement): void;
   /** What to write for the text between two children that are kept. */
   text?(element: XmlElement, text: string): string;
   close?(element: XmlElement): void;
@@ -167,7 +167,7 @@ export async function rewriteXml(
         const frame = openFrame(top(), name, attributes);
         if (frames.push(frame) > MAX_DEPTH) throw new Failure('limit_exceeded', 'The XML nests too deeply.');
         rules.visit?.(frame.element as XmlElement);
-        if (frame.element?.fate === 'keep') rules.open(frame.element);
+        if (frame.element?.fate === 'keep') rules.open?.(frame.element);
       },
       ontext(text) {
         top().text += text;

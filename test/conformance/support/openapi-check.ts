@@ -32,7 +32,8 @@ export function checksOf(document) {
     answer(method, target, answer) {
       const path = target.split('?')[0];
       const what = `${answer.status} to ${method} ${path}`;
-      const item = document.paths[path] ?? document.paths[path.replace(/[^/]+$/, '{id}')];
+      const fits = (template) => new RegExp(`^${template.replace(/\{\w+\}/g, '[^/]+')}$`).test(path);
+      const item = document.paths[path] ?? document.paths[Object.keys(document.paths).find(fits)];
       const operation = item?.[method.toLowerCase()];
       const declared = operation
         ? operation.responses[answer.status]

@@ -126,7 +126,7 @@ describe('a condition that nothing could find', () => {
 
   test("is none with AWS's engines, and traits and failures need only the malware scan", () => {
     for (const condition of CONDITIONS) expect(check(condition, {})).not.toThrow();
-    for (const condition of CONDITIONS.filter((each) => /^(trait|failed|gap$)/.test(each)))
+    for (const condition of CONDITIONS.filter((each) => /^(trait(?!:hidden_text)|failed|gap$)/.test(each)))
       expect(check(condition, { textEngine: 'off' }, ['virus'])).not.toThrow();
   });
 

@@ -103,7 +103,7 @@ describe('XLS', () => {
       'url\nlabel',
     ],
     ["a sheet's name", biff(0x85, zeros(6), '\x04\0Name'), 'Name'],
-    ['a page header', biff(0x14, biffString('&L&"Arial,Bold"&12id&Biot&RR&&D')), '\nidiot\nR&D'],
+    ['a page header', biff(0x14, biffString('&L&"Arial,Bold"&12id&Biot&RR&&D')), 'idiot\nR&D'],
     ['the footer of the first page', biff(0x89c, zeros(38), biffString('first')), 'first'],
     [
       'a comment or text box',

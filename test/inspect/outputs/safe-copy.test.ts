@@ -7,7 +7,7 @@ import { join, u16 } from '../../support/binary-office';
 import { pdfOf, pdfStream } from '../../support/carriers';
 import { animation, bmp, canvas, heic, pdf, svg } from '../../support/content-samples';
 import { startInspector } from '../../support/inspector';
-import { deck, membersIn, run, wordFile, workbook } from '../../support/office-packages';
+import { deck, membersIn, relationships, run, wordFile, workbook } from '../../support/office-packages';
 import { macroProject, pdfWithEntries, program } from '../../support/trait-samples';
 
 const inspector = startInspector();
@@ -35,6 +35,14 @@ describe('a picture', () => {
     expect(await sharp(copy.content).metadata()).toMatchObject({ format: 'jpeg', width: 90, height: 120 });
     expect([copy.content.includes(PLANTED), namesRemoved(copy)]).toEqual([false, ['metadata']]);
     expect(await inspector.traits(copy.content)).toEqual([]);
+  });
+
+  test('keeps its pixels per inch, or the lack of them', async () => {
+    const densityOf = async (file) => (await sharp((await copyOf(file)).content).metadata()).density;
+    const jfif = (jpeg) => join('\xff\xd8\xff\xe0\0\x10JFIF\0\x01\x02\x01\0\x96\0\x96\0\0', jpeg.subarray(2));
+    expect(await densityOf(jfif(await canvas(40, 40).jpeg().toBuffer()))).toBe(150);
+    expect(await densityOf(canvas(40, 40).withDensity(300).png().toBuffer())).toBe(300);
+    expect(await densityOf(canvas(40, 40).png().toBuffer())).toBeUndefined();
   });
 
   test.each(['gif', 'webp', 'tiff'])('keeps the frames of a %s', async (format) => {
@@ -313,4 +321,18 @@ test('nothing that is planted is left in a copy', async () => {
     expect([unpacked.includes(PLANTED), await inspector.traits(content)]).toEqual([false, []]);
   };
   await fc.assert(fc.asyncProperty(files, hasNothingLeft), { seed: 27, numRuns: 80 });
+});
+
+test('of its properties, a document keeps only the version of Office that wrote it', async () => {
+  const properties = `<Application>Microsoft Office Word ${PLANTED}</Application><Company>${PLANTED}</Company><AppVersion>12.0000</AppVersion>`;
+  const members = {
+    '_rels/.rels': relationships(
+      ['officeDocument', 'word/document.xml'],
+      ['extended-properties', 'docProps/app.xml'],
+    ),
+    'docProps/app.xml': `<Properties>${properties}</Properties>`,
+  };
+  expect(membersIn((await copyOf(wordFile('<w:p/>', { members }))).content)['docProps/app.xml']).toBe(
+    '<Properties><Application>Microsoft Office Word</Application><AppVersion>12.0000</AppVersion></Properties>',
+  );
 });

@@ -1,4 +1,6 @@
 import sharp from 'sharp';
+import { typed } from '../../../tools/evaluate/pdf-writer';
+import { drawPage } from '../../../tools/evaluate/printed-pictures';
 import { zip } from '../../support/archives';
 import { join } from '../../support/binary-office';
 import { eml, pdfOf, pdfStream } from '../../support/carriers';
@@ -105,7 +107,14 @@ test.each([
 describe("a scan's layer of text", () => {
   const WORDS = 'Payment follows within thirty working days';
   async function scan(layer) {
-    const picture = await sharp(await drawPage({ content: typed([WORDS], { points: 16, x: 50, y: 600 }), size: { width: 612, height: 792 } })).toColourspace('srgb').removeAlpha()
+    const picture = await sharp(
+      await drawPage({
+        content: typed([WORDS], { points: 16, x: 50, y: 600 }),
+        size: { width: 612, height: 792 },
+      }),
+    )
+      .toColourspace('srgb')
+      .removeAlpha()
       .jpeg()
       .toBuffer({ resolveWithObject: true });
     const { width, height } = picture.info;

@@ -13,7 +13,7 @@ export const XML_RELATIONSHIPS =
   rdrichvalue rdrichvaluestructure rdrichvaluetypes richvaluerel rdarray richstyles
   rdsupportingpropertybag rdsupportingpropertybagstructure tablesinglecells
   slide slidelayout slidemaster notesslide notesmaster handoutmaster presprops viewprops tablestyles
-  commentauthors authors`);
+  commentauthors authors extended-properties`);
 
 /** What the others are called in `removed`. Those that give the original a trait are named by that. */
 export const REMOVED_AS = [

@@ -1,4 +1,5 @@
 // A package's safe copy holds the parts that its main document reaches through allowed relationships.
+
 import { posix } from 'node:path';
 import { unescape as decodePercents } from 'node:querystring';
 import { type Zippable, zipSync } from 'fflate';
@@ -9,6 +10,7 @@ import { isWebLink } from '../../links';
 import { decodePath } from '../../text/decode';
 import { attributeOf, escapeValue, rewriteXml, type XmlElement } from '../../text/rewrite-xml';
 import { CONTENT_TYPE, REMOVED_AS, XML_RELATIONSHIPS } from './allowed';
+import { copyWriter } from './writer';
 import { copyXmlPart } from './xml-part';
 
 /** Of the XML, and of the pictures. The zip is put together in memory. */
@@ -41,6 +43,7 @@ class PackageCopier {
   /** The name in the copy, by the key of each part that has been reached. */
   private readonly names = new Map<string, string>();
   private readonly waiting: string[] = [];
+  private readonly statesWriter = new Set<string>();
   private readonly files: Zippable = {};
   private readonly types = new Map<string, string>();
   private bytesLeft = MAX_BYTES;
@@ -67,7 +70,9 @@ class PackageCopier {
     await this.copyRelationships('/');
     for (const key of this.waiting) {
       const member = this.members.get(key) as Member;
-      const xml = await copyXmlPart(member, await this.copyRelationships(key), this.context);
+      const xml = this.statesWriter.has(key)
+        ? await copyWriter(member)
+        : await copyXmlPart(member, await this.copyRelationships(key), this.context);
       this.addXml(this.names.get(key) as string, xml);
     }
     if (!this.mainType)
@@ -153,6 +158,10 @@ class PackageCopier {
     let type = this.statedTypes.get(key) ?? this.statedTypes.get(posix.extname(key).slice(1)) ?? '';
     if (/macrosheet/i.test(type)) return undefined;
     if (kind === 'officedocument') type = this.plainMainType(type);
+    if (kind === 'extended-properties') {
+      this.statesWriter.add(key);
+      this.context.noteRemoved('metadata');
+    }
     this.spend(member.sizeBytes);
     this.waiting.push(key);
     const extension = kind === 'vmldrawing' ? 'vml' : 'xml';
