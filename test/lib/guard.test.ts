@@ -24,11 +24,16 @@ describe('several guards in one stack', () => {
   const service = new ScanService(stack, 'Scans', {
     policies: { avatars: { allow_types: ['image/*'] } },
     guardedBuckets: [
-      { bucketName: 'legacy', prefixes: ['in/', 'in/deep/', 'my files/'], policy: 'avatars' },
+      {
+        bucketName: 'legacy',
+        prefixes: ['in/', 'in/deep/', 'my files/'],
+        policy: 'avatars',
+        promote: { bucket: 'served' },
+      },
       { bucketName: 'legacy', prefixes: ['été/'], policy: { max_bytes: 5 }, kmsKeyArns: [KEY_ARN] },
     ],
   });
-  service.guardBucket(owned, { blockReads: true, promote: { bucket: 'served', safeCopy: true } });
+  service.guardBucket(owned, { blockReads: true });
   const template = templateOf(stack);
   const functions = functionsOf(template);
 
