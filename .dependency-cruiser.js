@@ -11,10 +11,10 @@ const RULES = {
   erasure: 'tombstone',
   guard: 'backfill/record bucket-policy events guardduty object promotion/versions states tags threat-tag',
   outputs: 'filename json record release',
-  policy:
-    'decision file-types findable-conditions parse pii-wording rules suggestions type-spellings wording',
+  policy: 'decision file-types findable-conditions parse rules suggestions type-spellings wording',
   results:
     'cache-entry detection engine-versions findings history overrides rescan-states revision traits verdict',
+  review: 'record states',
   scans: 'details json record source states',
   search: 'filters flags listed-scan',
   'text-checks': 'answer',
@@ -28,7 +28,13 @@ const ruleFiles = Object.entries(RULES).flatMap(([subject, names]) =>
 const missing = ruleFiles.filter((file) => !existsSync(file));
 if (missing.length > 0) throw new Error(`RULES names files that are gone: ${missing}`);
 
-const PURE = ['core/contract/', 'core/report/', 'core/time.ts', 'core/wiring/content-settings', ...ruleFiles];
+const PURE = [
+  'core/contract/',
+  'core/report/',
+  'core/time.ts',
+  'core/wiring/(bucket-layout|content-settings)',
+  ...ruleFiles,
+];
 
 /** Within the project, files under `from` may import only what is under one of `allowed`. */
 const only = (name, from, allowed) => ({
@@ -48,7 +54,13 @@ module.exports = {
     never(
       'rules-are-pure',
       { path: PURE.map((path) => `^${path}`) },
-      { pathNot: [...PURE.map((path) => `^${path}`), 'node_modules/(zod|leven|ipaddr\\.js)/'] },
+      {
+        pathNot: [
+          ...PURE.map((path) => `^${path}`),
+          'node_modules/(zod|leven|ipaddr\\.js)/',
+          '^(node:)?crypto$',
+        ],
+      },
     ),
 
     // Within core: contract, report, wiring, aws, the subjects, http. Each knows only those before it.

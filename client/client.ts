@@ -1,7 +1,9 @@
+import type { AuditEvent, AuditPage } from '../core/contract/audit';
 import { HEADERS } from '../core/contract/headers';
 import { LIMITS } from '../core/contract/limits';
 import type { Download } from '../core/contract/outputs';
 import type { Usage } from '../core/contract/responses';
+import type { Preview, PreviewPart, ReviewRequest } from '../core/contract/review';
 import type { ListedScan, ScanList } from '../core/contract/scan-list';
 import type { FileName, ScanStatus } from '../core/contract/vocabulary';
 import { Connection } from './connection';
@@ -26,6 +28,8 @@ import type {
 } from './types';
 
 type Route = '/v1/scan' | '/v1/scan/async';
+
+const reviewPath = (scanId: string) => `/v1/scan/${encodeURIComponent(scanId)}/review?include=details`;
 
 function withScanId<T>(scanId: string, work: Promise<T>): Promise<T> {
   return work.catch((error: unknown) => {
@@ -167,6 +171,37 @@ export class Scangate {
   async eraseSubject(subject: string, options: CallOptions = {}): Promise<void> {
     const query = new URLSearchParams({ subject: subject ?? '' });
     requireStatus(await this.#connection.delete(`/v1/scans?${query}`, options), 202);
+  }
+
+  /**
+   * Allows or blocks one scan. The key needs the scope `review`.
+   * @throws ApiError with the status 409 if it is reviewed already, or cannot be allowed
+   */
+  async review(scanId: string, review: ReviewRequest, options: CallOptions = {}): Promise<DecidedScan> {
+    return requireDecision(parseScan(await this.#connection.postJson(reviewPath(scanId), review, options)));
+  }
+
+  async undoReview(scanId: string, options: CallOptions = {}): Promise<DecidedScan> {
+    return requireDecision(parseScan(await this.#connection.delete(reviewPath(scanId), options)));
+  }
+
+  /** Pictures and text of the parts that a scan is held for. The key needs the scope `review`. */
+  async preview(scanId: string, options: CallOptions = {}): Promise<PreviewPart[]> {
+    for (;;) {
+      const response = await this.#connection.get(`/v1/scan/${encodeURIComponent(scanId)}/preview`, options);
+      const { status, parts } = parseBody<Preview>(response, (body) => Array.isArray(body.parts));
+      if (status === 'done') return parts;
+    }
+  }
+
+  /** Every event of the audit log, newest first. The key needs the scope `audit`. */
+  async *audit(options: CallOptions = {}): AsyncGenerator<AuditEvent> {
+    for (let cursor: string | null = ''; cursor !== null; ) {
+      const response = await this.#connection.get(`/v1/audit?${new URLSearchParams({ cursor })}`, options);
+      const page: AuditPage = parseBody<AuditPage>(response, (body) => Array.isArray(body.events));
+      yield* page.events;
+      cursor = page.next_cursor;
+    }
   }
 
   /** The account's plan, and its use in the current period. */

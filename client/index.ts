@@ -1,3 +1,4 @@
+export type { AuditEvent } from '../core/contract/audit';
 export { CONDITIONS } from '../core/contract/conditions';
 export type { HistoryEntry, ScanDetails, ScanSource, WebhookEventState } from '../core/contract/details';
 export type { ErrorCode } from '../core/contract/errors';
@@ -12,6 +13,7 @@ export type {
 } from '../core/contract/outputs';
 export type { Action, Condition, Decision, DecisionReason, Policy } from '../core/contract/policy';
 export type { Usage } from '../core/contract/responses';
+export type { PreviewPart, Review, ReviewRequest } from '../core/contract/review';
 export type { ListedScan, ScanList } from '../core/contract/scan-list';
 export type {
   AnalysisName,

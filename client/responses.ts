@@ -22,8 +22,13 @@ export function parseBody<Body>(response: HttpResponse, isExpected: (body: Body)
     throw new ScanFailedError(headers.get(HEADERS.scanId) ?? '', reason);
   }
   const body = tryParseJson(bytes.toString());
+  const code = headers.get(HEADERS.error) as ErrorCode | null;
   if (status !== 200 && typeof body?.error === 'string')
-    throw new ApiError(status, body.error, headers.get(HEADERS.error) as ErrorCode | null);
+    throw new ApiError(
+      status,
+      code === 'key_expired' ? `${body.error}: the key has expired` : body.error,
+      code,
+    );
   if (status === 200 && body && isExpected(body)) return body;
   throw new ApiError(status, `An answer with status ${status} is not Scangate's. Check the base URL.`);
 }

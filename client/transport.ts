@@ -92,8 +92,8 @@ async function attempt({
 export const isFailedScanResponse = ({ status, headers }: HttpResponse): boolean =>
   status === 502 && headers.has(HEADERS.scanId);
 
-const isRetryable = ({ method }: HttpRequest, response: HttpResponse): boolean =>
-  (response.status === 409 && method !== 'GET') ||
+const isRetryable = ({ headers }: HttpRequest, response: HttpResponse): boolean =>
+  (response.status === 409 && HEADERS.idempotencyKey in headers) ||
   (response.status >= 500 && !isFailedScanResponse(response));
 
 /** Repeats the very same request, so a submission keeps its Idempotency-Key. */

@@ -1,6 +1,8 @@
 import { KeyStore } from './accounts/key-store';
+import { MemberStore } from './accounts/member-store';
 import { AccountStore } from './accounts/store';
 import { UsageStore } from './accounts/usage-store';
+import { AuditLog, type AuditServices } from './audit/audit-log';
 import { type AwsAccess, createDynamoClient, createS3Client, createSqsClient } from './aws/clients';
 import { Table } from './aws/table';
 import { ErasureStore } from './erasure/store';
@@ -20,13 +22,14 @@ export interface ScanServices {
   migration: MigrationStore;
   files: FileStore;
   queues: Queues;
-  retention: { fileMs: number; resultMs: number };
+  retention: { fileMs: number; reviewMs: number; resultMs: number };
 }
 
-export interface AccountServices {
+export interface AccountServices extends AuditServices {
   clock: Clock;
   accounts: AccountStore;
   keys: KeyStore;
+  members: MemberStore;
   usage: UsageStore;
 }
 
@@ -60,6 +63,7 @@ export function createScanServices(
     }),
     retention: {
       fileMs: Math.round(env.FILE_RETENTION_HOURS * HOUR_MS),
+      reviewMs: Math.round(Math.min(env.REVIEW_RETENTION_DAYS, env.RESULT_RETENTION_DAYS) * DAY_MS),
       resultMs: Math.round(env.RESULT_RETENTION_DAYS * DAY_MS),
     },
   };
@@ -71,6 +75,8 @@ export function createAccountServices(env: { ACCOUNTS_TABLE: string }, { dynamo 
     clock: Date.now,
     accounts: new AccountStore(table),
     keys: new KeyStore(table),
+    members: new MemberStore(table),
     usage: new UsageStore(table),
+    audit: new AuditLog(table),
   };
 }

@@ -21,13 +21,24 @@ export class RequestError extends Error {
     super(message);
   }
 
+  /** Its answer was lost, or the service failed midway. */
+  get mayHaveActed(): boolean {
+    return this.status === 0 || this.status >= 500;
+  }
+
+  /** A 429 without a code of ours is a proxy's throttling. */
   get isRetryable(): boolean {
-    return this.status === 0 || this.status >= 500 || (this.status === 429 && !this.isOverQuota);
+    return this.mayHaveActed || (this.status === 429 && !this.code);
   }
 
   get isOverQuota(): boolean {
     return this.code === 'quota_exceeded';
   }
+}
+
+/** For a deletion. What is gone already went by a try whose answer was lost, or in another tab. */
+export function unlessGone(error: RequestError): void {
+  if (error.status !== 404) throw error;
 }
 
 let currentAccountId: string | undefined;
@@ -97,8 +108,7 @@ async function send(
   );
   if (response.status < 300) return response;
   const error = errorOf(response);
-  if (error.status === 401 && currentAccountId)
-    dispatchEvent(new CustomEvent(SIGNED_OUT_EVENT, { detail: error }));
+  if (error.status === 401 && currentAccountId) dispatchEvent(new Event(SIGNED_OUT_EVENT));
   throw error;
 }
 

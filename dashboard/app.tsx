@@ -1,40 +1,65 @@
-import { useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import type { SignedInAccount } from '../core/contract/dashboard';
 import { tokenInLink } from '../core/contract/sign-in';
-import { call, type RequestError, SIGNED_OUT_EVENT, setCurrentAccount } from './api';
+import { call, SIGNED_OUT_EVENT, setCurrentAccount } from './api';
 import { Async } from './components/states';
 import { useFragment, useLoaded, useWindowEvent } from './hooks';
 import { lastAccount, rememberAccount } from './last-account';
-import { refusalIn, SignedOut, SignIn, SignInLayout } from './pages/sign-in';
+import { forgetSecrets } from './new-secrets';
+import { ProviderAnswer, refusalIn, SignedOut, SignIn, SignInLayout } from './pages/sign-in';
+import { AccountContext } from './session';
 import { Shell } from './shell';
+import { isUnsent } from './uploads/job';
+import { adoptJobs, jobStore } from './uploads/jobs';
+
+let shownAccountId: string | undefined;
 
 async function readAccount(): Promise<SignedInAccount> {
   const account = await call<SignedInAccount>('GET', 'account');
+  if (shownAccountId !== account.account_id) {
+    forgetSecrets();
+    adoptJobs();
+  }
+  shownAccountId = account.account_id;
   setCurrentAccount(account.account_id);
   rememberAccount(account.account_id);
   return account;
 }
 
 function Session({ fragment }: { fragment: string }) {
-  const account = useLoaded(readAccount);
-  const [ending, setEnding] = useState<CustomEvent<RequestError | undefined>>();
-  useWindowEvent(SIGNED_OUT_EVENT, (event) => setEnding((first) => first ?? (event as CustomEvent)));
-  if (ending || account.error?.status === 401) {
-    const accountId = account.data?.account_id ?? lastAccount();
-    return <SignedOut refusal={refusalIn(ending?.detail ?? account.error)} accountId={accountId} />;
-  }
-  if (account.data) return <Shell account={account.data} fragment={fragment} />;
+  const account = useLoaded(readAccount, () => 60_000);
+  const refusal = refusalIn(account.error);
+  // Any request can be the one that finds the session ended. Another tab may start the next.
+  useWindowEvent(SIGNED_OUT_EVENT, () => refusal || account.reload());
+  useWindowEvent('focus', () => refusal && account.reload());
+
+  if (refusal)
+    return (
+      <SignedOut refusal={refusal} accountId={shownAccountId ?? lastAccount()} onReturn={account.reload} />
+    );
+  if (!account.data)
+    return (
+      <SignInLayout title="Dashboard">
+        <Async loaded={account}>{() => null}</Async>
+      </SignInLayout>
+    );
   return (
-    <SignInLayout title="Dashboard">
-      <Async loaded={account}>{() => null}</Async>
-    </SignInLayout>
+    <AccountContext value={account.data}>
+      <Shell account={account.data} fragment={fragment} />
+    </AccountContext>
   );
 }
 
 export function App() {
   const fragment = useFragment();
+  const [answer, setAnswer] = useState(/[?&]state=/.test(location.search) ? location.search : '');
+  // A code has no place in the history, or in a copied address.
+  useLayoutEffect(() => void (answer && history.replaceState(null, '', location.pathname)), []);
+  useWindowEvent('beforeunload', (event) => jobStore.get().some(isUnsent) && event.preventDefault());
+
   const token = tokenInLink(fragment);
-  if (token === undefined) return <Session fragment={fragment} />;
+  if (token === undefined && !answer) return <Session fragment={fragment} />;
   setCurrentAccount(undefined);
-  return <SignIn key={token} token={token} />;
+  if (token !== undefined) return <SignIn key={token} token={token} onSignedIn={() => setAnswer('')} />;
+  return <ProviderAnswer query={answer} onSignedIn={() => setAnswer('')} />;
 }

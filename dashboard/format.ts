@@ -43,5 +43,4 @@ export function humanize(name: string): string {
 export const sentence = (text: string): string => text.replace(/(?<![.?])$/, '.');
 
 /** Shows the characters that reorder text, with which `exe.pdf` can pass for `fdp.exe`. */
-export const withoutReordering = (text: string): string =>
-  text.replace(/[\u202a-\u202e\u2066-\u2069]/g, '\ufffd');
+export const withoutReordering = (text: string): string => text.replace(/\p{Bidi_Control}/gu, '\ufffd');

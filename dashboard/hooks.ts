@@ -15,9 +15,15 @@ export type Refresh<T> = (data: T, unchangedMs: number) => number | undefined;
 export const backOff = (unchangedMs: number, leastMs: number, mostMs = 60_000): number =>
   Math.min(Math.max(unchangedMs / 4, leastMs), mostMs);
 
+/** For what another tab, a colleague or the operator can change at any time. */
+export const whileShown = (_data: unknown, unchangedMs: number): number => backOff(unchangedMs, 5000, 30_000);
+
 /** Loads once, and again as `refresh` says. A hidden tab waits until it is shown. */
-export function useLoaded<T>(load: () => Promise<T>, refresh?: Refresh<T>): Loaded<T> {
-  const [state, setState] = useState<Omit<Loaded<T>, 'reload'> & { at: number }>({ at: 0 });
+export function useLoaded<T>(load: () => Promise<T>, refresh?: Refresh<T>, known?: T): Loaded<T> {
+  const [state, setState] = useState<Omit<Loaded<T>, 'reload'> & { at: number }>({
+    data: known,
+    at: Date.now(),
+  });
   const [round, setRound] = useState(0);
   const changedAt = useRef(0);
   const isVisible = useIsTabVisible();
@@ -49,28 +55,6 @@ export function useLoaded<T>(load: () => Promise<T>, refresh?: Refresh<T>): Load
     loadAgain();
   }
   return { data, error, reload };
-}
-
-interface ActionState {
-  isBusy: boolean;
-  error?: string;
-  /** The error left open whether the service acted: its answer was lost, or it failed midway. */
-  mayHaveWorked?: boolean;
-}
-
-/** Something that a button does. A press while it runs is ignored, and the button keeps the focus. */
-export function useAction(act: () => Promise<unknown>): ActionState & { run(): void } {
-  const [state, setState] = useState<ActionState>({ isBusy: false });
-  function run(): void {
-    if (state.isBusy) return;
-    setState({ isBusy: true });
-    act().then(
-      () => setState({ isBusy: false }),
-      (error: RequestError) =>
-        setState({ isBusy: false, error: error.message, mayHaveWorked: error.isRetryable }),
-    );
-  }
-  return { ...state, run };
 }
 
 export function useWindowEvent(name: string, listener: (event: Event) => void): void {

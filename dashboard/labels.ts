@@ -1,4 +1,5 @@
 import type { Action } from '../core/contract/conditions';
+import { PII_WORDS } from '../core/contract/pii-words';
 import { UNCHECKED_BECAUSE } from '../core/contract/reason-words';
 import type {
   FailureReason,
@@ -10,6 +11,7 @@ import type {
   TraitName,
   Verdict,
 } from '../core/contract/vocabulary';
+import { humanize } from './format';
 
 export type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'plain';
 /** A verdict or a status. `clean` is kept for a file that had a malware check, and no gap in any check. */
@@ -95,3 +97,14 @@ const SKIPPED_BECAUSE = {
 
 export const whyUnchecked = (reason: FailureReason | SkipReason | GapReason): string =>
   `Not checked, because ${{ ...SKIPPED_BECAUSE, ...UNCHECKED_BECAUSE }[reason]}.`;
+
+/** `CREDIT_DEBIT_NUMBER` becomes "Payment card number". */
+export function findingLabel(name: string): string {
+  const words = PII_WORDS[name]?.replace(/^(an?|the) /, '');
+  return words ? words.charAt(0).toUpperCase() + words.slice(1) : humanize(name);
+}
+
+/** For the short names that are no file's extension. */
+const TYPE_LABELS: Record<string, string> = { cfb: 'Locked or older Office file', unknown: 'Unknown type' };
+
+export const typeLabel = (type: string): string => TYPE_LABELS[type] ?? type;

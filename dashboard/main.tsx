@@ -5,6 +5,7 @@ import './styles/layout.css';
 import './styles/controls.css';
 import './styles/tables.css';
 import './styles/scans.css';
+import './styles/review.css';
 import './styles/scan-list.css';
 import './styles/usage.css';
 import './styles/settings.css';

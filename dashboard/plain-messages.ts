@@ -6,6 +6,7 @@ const MESSAGES: Partial<Record<ErrorCode, string>> = {
   invalid_cursor: 'This link to a page of the list is incomplete, or no longer works',
   idempotency_in_progress: 'The earlier try is still being accepted. Retry in a moment',
   idempotency_mismatch: 'The file has changed since the earlier try',
+  quota_exceeded: "The free plan's scans for the month were used up",
   no_webhook: 'This scan was submitted without a webhook URL',
   policy_needs_virus_scan: 'A policy needs the malware check. Turn it on under Options',
   policy_needs_content_scan: 'This policy needs the content checks. Turn them on under Options',

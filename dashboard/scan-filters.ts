@@ -72,8 +72,14 @@ export function scanIdIn(text: string): string | undefined {
   return id && `scn_${id.toUpperCase()}`;
 }
 
-export function apiQuery({ result = '', search = '', from, to, ...same }: Filters): object {
-  const hash = /^(?:sha256:)?([0-9a-f]{64})$/i.exec(unquoted(search))?.[1];
+export const hashIn = (text = ''): string | undefined =>
+  /^(?:sha256:)?([0-9a-f]{64})$/i.exec(unquoted(text))?.[1];
+
+export function apiQuery(
+  { result = '', search = '', from, to, ...same }: Filters,
+  isByName: boolean,
+): object {
+  const hash = !isByName && hashIn(search);
   return {
     ...same,
     ...RESULTS[result]?.query,

@@ -24,6 +24,7 @@ import { readRange } from './formats/byte-ranges';
 import { type Allowance, CONTENT_SECONDS, SOLID_ARCHIVE_BYTES } from './limits';
 import { type BuiltCopy, buildSafeCopy } from './outputs/safe-copy';
 import { type BuiltText, buildText } from './outputs/text';
+import { type DrawnPart, previewParts } from './preview';
 import { listGaps } from './report';
 import { BUNDLE_FILES } from './sandbox/protocol';
 import { Sandbox } from './sandbox/sandbox';
@@ -74,6 +75,7 @@ export interface BuiltOutputs {
 export type Report = Outline & Partial<Analyses> & { traitGaps: StoredGap[]; built?: BuiltOutputs };
 
 const WARMING_SECONDS = 60;
+const PREVIEW_SECONDS = 40;
 
 /** Loading the light set for such a file would be time lost. */
 const startsAsProgram = (path: string): boolean => readRange(path, 0, 2).toString('latin1') === 'MZ';
@@ -111,6 +113,35 @@ export class Inspector {
     return this.inTurn(() =>
       this.report(file, wanted, dir).finally(() => rm(dir, { recursive: true, force: true })),
     );
+  }
+
+  /** Shows the parts at these paths. Hidden text is shown too. With `mayPay`, Comprehend helps to mark the findings. */
+  preview(
+    { path, sizeBytes, deadline, scratchDir }: LocalFile,
+    {
+      paths,
+      requested,
+      paid = NO_PAID_ANSWERS,
+      mayPay,
+    }: Pick<Wanted, 'requested' | 'paid'> & { paths: string[][]; mayPay?: boolean },
+  ): Promise<DrawnPart[]> {
+    const { sandbox, options } = this;
+    const engine = withRequest(
+      { ...this.text, comprehend: mayPay ? this.text.comprehend : undefined },
+      requested,
+    );
+    return this.inTurn(async () => {
+      const tree = await walk(
+        { path, sizeBytes },
+        sandbox,
+        join(scratchDir, 'parts'),
+        deadline,
+        options.allowance,
+      );
+      const stopAt = Date.now() + PREVIEW_SECONDS * 1000;
+      const context = { tree, sandbox, scratchDir, stopAt, deadline, paid, telemetry: options.telemetry };
+      return previewParts(paths, { ...engine, findsHidden: false }, context);
+    });
   }
 
   /** Loads the definitions and the models, so that no caller's scan waits for them. */

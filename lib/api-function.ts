@@ -16,7 +16,7 @@ import {
 /** A function that serves the `/v1` routes, with the rights that they need apart from authentication. */
 export function createApiFunction(scope: Construct, name: string, shared: SharedResources): ServiceFunction {
   const { scansTable, accountsTable, filesBucket, definitionsBucket } = shared.storage;
-  const { scan, file, idempotency, account, usage } = KEY_PREFIXES;
+  const { scan, file, idempotency, account, usage, audit } = KEY_PREFIXES;
   const api = new ServiceFunction<Variables<typeof apiEnvironment>>(scope, name, shared, {
     environment: {
       ...scanVariables(shared),
@@ -32,6 +32,7 @@ export function createApiFunction(scope: Construct, name: string, shared: Shared
   });
   api.allowItems(accountsTable, ['GetItem'], [account, usage]);
   api.allowItems(accountsTable, ['UpdateItem'], [usage]);
+  api.allowItems(accountsTable, ['PutItem', 'Query'], [audit]);
   api.allowItems(scansTable, ['GetItem', 'PutItem'], [scan, file, idempotency]);
   api.allowItems(scansTable, ['Query', 'DeleteItem'], [scan, file]);
   api.allowItems(scansTable, ['BatchGetItem'], [scan]);
@@ -43,6 +44,6 @@ export function createApiFunction(scope: Construct, name: string, shared: Shared
   api.allowMissingObjects(filesBucket);
   api.allowObjects(definitionsBucket, ['GetObject'], MANIFEST_KEY);
   api.allowMissingObjects(definitionsBucket);
-  api.allowSending('direct', 'fetch', 'webhook');
+  api.allowSending('direct', 'bulk', 'fetch', 'webhook');
   return api;
 }

@@ -32,7 +32,10 @@ const GATEWAY_ERRORS = [
   [ResponseType.INTEGRATION_TIMEOUT, ERRORS.busy],
 ] as const;
 
-const errorHeader = (code: ErrorCode) => ({ [HEADERS.error]: `'${code}'` });
+const errorHeader = (code: ErrorCode) => ({
+  [HEADERS.error]: `'${code}'`,
+  [HEADERS.requestId]: 'context.requestId',
+});
 
 function addGatewayErrors(restApi: RestApi): void {
   for (const [type, { status, code, message }] of GATEWAY_ERRORS) {

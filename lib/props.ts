@@ -99,6 +99,23 @@ export interface ScanServiceProps {
   readonly fileRetentionHours?: number;
 
   /**
+   * How long a file whose decision is `review` is kept, with its outputs.
+   * @default 7, or `fileRetentionHours` if that is set
+   */
+  readonly reviewRetentionDays?: number;
+
+  /**
+   * The OpenID Connect provider that members sign in to the dashboard with.
+   * @default - they sign in by a link
+   */
+  readonly oidc?: {
+    readonly issuer: string;
+    readonly clientId: string;
+    /** Of a secret in Secrets Manager that holds the client's secret as plain text. */
+    readonly clientSecretName?: string;
+  };
+
+  /**
    * How long a result can be read.
    * @default 90
    */

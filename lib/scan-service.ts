@@ -73,17 +73,17 @@ export class ScanService extends Construct {
 
     const { text, modelUpdater } = createText(this, base);
     const shared = { ...base, text };
-    const { restApi } = createApi(this, shared);
+    const { restApi, api } = createApi(this, shared);
     const sweeper = createSweeper(this, shared);
     const scanners = createScanners(this, shared, sweeper);
-    createDashboard(this, shared, restApi);
+    const dashboard = createDashboard(this, shared, restApi);
     createIntake(this, shared);
     createFetcher(this, shared);
     createWebhook(this, shared);
     const definitions = createDefinitions(this, shared);
     const monitoring = createMonitoring(this, shared, restApi, scanners);
     this.createGuards = () => {
-      const guards = new Guards(this, shared, sweeper);
+      const guards = new Guards(this, shared, sweeper, [api, dashboard]);
       monitorGuards(monitoring, shared, guards.resources);
       return guards;
     };

@@ -6,6 +6,8 @@ import {
   FILE_PREFIX,
   MANIFEST_KEY,
   OUTPUT_PREFIX,
+  outputKey,
+  PREVIEW_FILE,
   SETS_PREFIX,
   UPLOAD_PREFIX,
 } from '../core/wiring/bucket-layout';
@@ -113,6 +115,7 @@ export function createObjectScanner(
   const scanner = createScanner(scope, shared, 'objects', props);
   scanner.consume('backfill', { batchSize: 1 }, 'Backfill');
   scanner.allowSending('guard', 'objects', 'backfill');
+  scanner.allowObjects(shared.storage.filesBucket, ['PutObject'], outputKey('*', PREVIEW_FILE));
   allowRevising(scanner, sweeper);
   allowContentEngines(scanner, shared);
   return scanner;

@@ -11,6 +11,7 @@ import {
   DEFAULT_OCR,
 } from '../core/wiring/content-settings';
 import { OCR_LANGUAGES } from '../core/wiring/ocr-languages';
+import { oidcSchema } from '../core/wiring/oidc';
 import { customPatterns } from './custom-patterns';
 import type { ScanServiceProps } from './props';
 import { PropsError } from './props-error';
@@ -95,6 +96,7 @@ const settingsSchema = z.strictObject({
       `a list of up to ${MAX_OCR_LANGUAGES} of Tesseract's language codes besides English, such as ["deu", "fra", "chi_sim"]`,
     ),
   fileRetentionHours: z.number().min(0).max(8760).default(24).describe('a number of hours from 0 to 8760'),
+  reviewRetentionDays: z.number().min(0).max(365).default(7).describe('a number of days from 0 to 365'),
   resultRetentionDays: z
     .number()
     .gt(0)
@@ -121,6 +123,11 @@ const settingsSchema = z.strictObject({
     .array(origin)
     .default([])
     .describe('a list of origins with no path, such as ["https://app.example.com"]'),
+  oidc: oidcSchema
+    .optional()
+    .describe(
+      '{issuer, clientId, clientSecretName?}: an HTTPS address, and the name of a secret in Secrets Manager',
+    ),
   scannerConcurrency: z.int().min(2).max(1000).default(10).describe('a whole number from 2 to 1000'),
   // The pings must arrive together, so they are the targets of one EventBridge rule, which can have five.
   keepWarm: z
@@ -143,13 +150,16 @@ function explain(issue: z.core.$ZodIssue | undefined, props: ScanServiceProps): 
     return `ScanService has no prop "${issue.keys[0]}". Its props are ${known}.`;
   const name = issue?.path[0] as keyof ScanServiceProps | undefined;
   if (!name) return `ScanService's props must be an object with any of ${known}.`;
-  return `ScanService's ${name} cannot be ${JSON.stringify(props[name])}. Set it to ${settingsSchema.shape[name].description}.`;
+  return `ScanService's ${name} cannot be ${JSON.stringify(props[name], (key, value) => (key === 'clientSecret' ? '…' : value))}. Set it to ${settingsSchema.shape[name].description}.`;
 }
 
 export function resolveSettings(props: ScanServiceProps): Settings {
   const { data: settings, error } = settingsSchema.safeParse(props);
   if (!settings) throw new PropsError(explain(error.issues[0], props));
-  return settings;
+  const { fileRetentionHours: hours, reviewRetentionDays: days } = props;
+  return days === undefined && hours !== undefined
+    ? { ...settings, reviewRetentionDays: hours / 24 }
+    : settings;
 }
 
 export const usesTextModel = ({ textEngine, textModel }: Settings): boolean =>

@@ -19,7 +19,7 @@ export class Storage extends Construct {
   readonly filesBucket: Bucket;
   readonly definitionsBucket = this.bucket('Definitions', []);
 
-  constructor(scope: Construct, id: string, { fileRetentionHours }: Settings) {
+  constructor(scope: Construct, id: string, { fileRetentionHours, reviewRetentionDays }: Settings) {
     super(scope, id);
 
     this.scansTable.addGlobalSecondaryIndex({
@@ -41,7 +41,7 @@ export class Storage extends Construct {
       { prefix: UPLOAD_PREFIX, expiration: Duration.days(3) },
       ...[FILE_PREFIX, OUTPUT_PREFIX].map((prefix) => ({
         prefix,
-        expiration: Duration.days(Math.ceil(fileRetentionHours / 24) + 3),
+        expiration: Duration.days(Math.ceil(Math.max(fileRetentionHours / 24, reviewRetentionDays)) + 3),
       })),
     ]);
   }

@@ -1,6 +1,5 @@
 import { addScope, createKey } from '../core/accounts/manage-keys';
 import { sha256 } from '../core/accounts/secrets';
-import { KEY_SCOPES } from '../core/contract/vocabulary';
 import { ensureGuardAccount, GUARD_ACCOUNT_ID } from '../core/guard/account';
 import type { AccountServices } from '../core/services';
 import type { Contents, DataFolder } from './data-folder';
@@ -21,7 +20,7 @@ export async function connectGuardAccount(
     return connection;
   }
 
-  const request = { name: 'connection.json', scopes: KEY_SCOPES };
+  const request = { name: 'connection.json', scopes: ['scan', 'list', 'erase', 'download'] as const };
   const { apiKey } = await createKey(services, GUARD_ACCOUNT_ID, request, isLost ? earlier : undefined);
   const changed = { ...connection, guard_api_key: apiKey };
   folder.write('connection.json', changed);

@@ -88,6 +88,7 @@ export async function deployLocally(
   };
   const specs = functionSpecs(template, assemblyDir, (name) => ({
     ...shared,
+    ...(name === 'dashboard' && { OIDC_CLIENT_SECRET: options.oidcClientSecret }),
     ...(name === 'text' && { MODEL_DIR: setDir, ONNX_RUNTIME_DIR: runtimeDir }),
     ...options.environment?.(name, access.endpoint, lambdaEndpoint),
   }));

@@ -11,6 +11,8 @@ export interface LocalOptions {
   awsEndpoint?: string;
   /** Over the local defaults, which are the built-in content engines. */
   props?: ScanServiceProps;
+  /** For `props.oidc`, in place of Secrets Manager. */
+  oidcClientSecret?: string;
   warn(sentence: string): void;
 
   // The rest is for tests and benchmarks.

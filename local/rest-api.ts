@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import * as z from 'zod';
 import type { Template } from './template';
 
@@ -88,7 +89,7 @@ export class RestApi {
       .find(Boolean);
     const headers = Object.entries(response?.ResponseParameters ?? {}).map(([name, value]) => [
       name.replace('gatewayresponse.header.', ''),
-      value.slice(1, -1),
+      value === 'context.requestId' ? randomUUID() : value.slice(1, -1),
     ]);
     const body =
       response?.ResponseTemplates['application/json'] ?? '{"message":$context.error.messageString}';

@@ -27,10 +27,14 @@ export function addAccountAccessCommands(account: Command): void {
     "Make a link that signs in to the dashboard once (default: the local service's own account)",
     'scangate account login-link acc_01J… --stack Scangate',
   )
+    .option('--member <email>', 'sign in as this member (default: as an admin)')
     .option('--minutes <n>', 'how long the link can be used', parseMinutes, 60)
     .option('--base-url <url>', "a custom domain's address (default: the service's own)", parseBaseUrl)
     .action(
-      async (named: string | undefined, options: OperatorOptions & { minutes: number; baseUrl?: string }) => {
+      async (
+        named: string | undefined,
+        options: OperatorOptions & { minutes: number; baseUrl?: string; member?: string },
+      ) => {
         const { resources, clients, folder } = await connect(options);
         const accountId = named ?? folder?.read('connection.json')?.account_id;
         if (!accountId)
@@ -44,6 +48,7 @@ export function addAccountAccessCommands(account: Command): void {
             baseUrl: options.baseUrl ?? resources.BASE_URL,
             lifetimeMs: options.minutes * MINUTE_MS,
             needsClick: true,
+            email: options.member,
           },
         );
         printRecord({ account_id: accountId, url, expires_at: isoTime(validUntil) }, options);

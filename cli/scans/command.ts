@@ -2,9 +2,10 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { ACTIONS } from '../../core/contract/conditions';
 import { FINDING_KINDS, SCAN_STATUSES, VERDICTS, WEBHOOK_STATUSES } from '../../core/contract/vocabulary';
 import { onlyOnce } from '../only-once';
-import { operatorCommand, withExample } from '../operator-command';
+import { withExample } from '../operator-command';
 import type { ListFlags } from './list';
 import type { RecordsFlags } from './records';
+import { recordsCommand } from './records-command';
 
 const FILTERS = {
   '--verdict <verdict>': VERDICTS.join(', '),
@@ -22,23 +23,6 @@ const FILTERS = {
 function parseLimit(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a number from 1 up.');
   return Number(text);
-}
-
-/** An operator needs no key. With one, the command calls the API as any program would. */
-function recordsCommand(scans: Command, usage: string, description: string, example: string): Command {
-  const operatorOnly = ['stack', 'account'];
-  return operatorCommand(scans, usage, description, example)
-    .option(
-      '--account <id>',
-      "whose scans (default: the local service's first account, or the only one)",
-      onlyOnce,
-    )
-    .addOption(
-      new Option('--url <url>', 'call the API at this base URL (also SCANGATE_URL)').conflicts(operatorOnly),
-    )
-    .addOption(
-      new Option('--key <key>', 'call the API with this key (also SCANGATE_API_KEY)').conflicts(operatorOnly),
-    );
 }
 
 export function addScansCommands(program: Command): void {

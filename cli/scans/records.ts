@@ -3,11 +3,16 @@
 import { Scangate } from '../../client';
 import { everyScan, type ListOptions, listQuery } from '../../client/scan-list';
 import { readAccount } from '../../core/accounts/manage-accounts';
+import { OPERATOR } from '../../core/audit/audit-log';
+import type { Decision } from '../../core/contract/policy';
+import type { ReviewRequest } from '../../core/contract/review';
 import type { ListedScan } from '../../core/contract/scan-list';
 import { eraseScan } from '../../core/erasure/erase-scan';
 import { eraseSubjectScans, requestSubjectErasure } from '../../core/erasure/erase-subject';
 import { answerScanQuery } from '../../core/http/operations/list-scans';
 import { parseErasureQuery } from '../../core/http/parse-scan-query';
+import { decisionOf } from '../../core/policy/decision';
+import { reviewScan, undoReview } from '../../core/review/review-scan';
 import { DEFAULT_DATA_DIR } from '../../local/data-folder';
 import { connectToService } from '../find-service';
 import { connectOperator, type Operator } from '../operator';
@@ -22,6 +27,8 @@ export interface RecordsFlags extends OperatorOptions {
 export interface ScanRecords {
   list(options: ListOptions): AsyncIterable<ListedScan>;
   erase(scanId: string): Promise<void>;
+  /** Without a request, it undoes the review. */
+  review(scanId: string, request?: ReviewRequest): Promise<Decision | undefined>;
   /** The API does not say how many. */
   eraseSubject(
     subject: string,
@@ -44,6 +51,12 @@ async function asOperator(flags: RecordsFlags): Promise<ScanRecords> {
       yield* everyScan((page) => answerScanQuery(operator, accountId, listQuery(page)), options);
     },
     erase: (scanId) => eraseScan(operator, scanId, flags.account),
+    async review(scanId, request) {
+      const target = { scanId, accountId: flags.account };
+      return decisionOf(
+        await (request ? reviewScan(operator, target, request, OPERATOR) : undoReview(operator, target)),
+      );
+    },
     async eraseSubject(given) {
       const subject = parseErasureQuery(new URLSearchParams({ subject: given }));
       const accountId = await chooseAccount(operator, flags.account);
@@ -59,6 +72,8 @@ async function withKey({ url, key, dataDir = DEFAULT_DATA_DIR }: RecordsFlags): 
   return {
     list: (options) => client.list(options),
     erase: (scanId) => client.erase(scanId),
+    review: async (scanId, request) =>
+      (await (request ? client.review(scanId, request) : client.undoReview(scanId))).decision,
     eraseSubject: (subject) => client.eraseSubject(subject).then(() => ({ status: 'erasing' })),
   };
 }

@@ -91,6 +91,11 @@ export function addServeCommand(program: Command): void {
       "let this origin's pages PUT to an upload_url; can be repeated",
       addOrigin,
     )
+    .option(
+      '--oidc <file>',
+      'a JSON file of the provider that members sign in with: {issuer, clientId, clientSecret?}',
+      onlyOnce,
+    )
     .action(async (flags: ServeFlags) => {
       if (flags.promote && !flags.guard) command.error('error: --promote needs --guard.');
       if (flags.guard && !flags.awsEndpoint)

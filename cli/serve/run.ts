@@ -4,6 +4,7 @@ import { createSignInServices } from '../../core/accounts/sign-in-store';
 import { GUARD_ACCOUNT_ID, TAG_KEYS } from '../../core/contract/guard';
 import type { Policy } from '../../core/contract/policy';
 import { DAY_MS } from '../../core/time';
+import type { OidcSettings } from '../../core/wiring/oidc';
 import { packageRoot } from '../../layers/locations';
 import { fullDiskNotice, watchDiskSpace } from '../../local/disk-space';
 import { whenEmptied } from '../../local/external-emulator';
@@ -28,6 +29,7 @@ export interface ServeFlags {
   guard?: string[];
   promote?: string;
   uploadOrigin?: string[];
+  oidc?: string;
 }
 
 const TEST_SIGNATURE_WARNING = `
@@ -83,7 +85,13 @@ export async function serve(flags: ServeFlags): Promise<void> {
   // Synthesis checks them, as it does the prop.
   const policies =
     flags.policies === undefined ? undefined : (readJsonFile(flags.policies) as Record<string, Policy>);
+  const { clientSecret, ...oidc } = (flags.oidc ? readJsonFile(flags.oidc) : {}) as OidcSettings & {
+    clientSecret?: string;
+  };
+  if (oidc.clientSecretName)
+    throw new Error('Locally there is no Secrets Manager. Put the secret into the file, as "clientSecret".');
   const service = await startLocalService({
+    oidcClientSecret: clientSecret,
     port: flags.port,
     dataDir: flags.dataDir,
     offline: flags.offline === true || /^(1|true)$/i.test(process.env.SCANGATE_OFFLINE ?? ''),
@@ -104,6 +112,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
         promote: flags.promote === undefined ? undefined : { bucket: flags.promote },
       })),
       uploadOrigins: flags.uploadOrigin,
+      oidc: flags.oidc ? oidc : undefined,
     },
     warn,
   });

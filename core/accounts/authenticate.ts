@@ -1,7 +1,7 @@
 import { ERRORS, Refusal } from '../contract/errors';
 import { API_KEY_PATTERN } from '../contract/vocabulary';
 import type { AccountServices } from '../services';
-import { type Caller, defaultKey, hasExpired } from './keys';
+import { type Caller, defaultKey, hasExpired, keyIdOf } from './keys';
 import { sha256 } from './secrets';
 
 /** Undefined for a key that is unknown, revoked or of a disabled account. What grants it is read every time, so revocation is immediate. */
@@ -19,7 +19,7 @@ async function findCaller(
   if (!account || account.disabled) return undefined;
   const key = [defaultKey(account), ...named].find((candidate) => candidate?.hash === hash);
   if (key && hasExpired(key, clock())) throw new Refusal(ERRORS.keyExpired);
-  return key && { account, scopes: key.scopes };
+  return key && { account, scopes: key.scopes, actor: keyIdOf(hash), name: key.name };
 }
 
 export async function authenticate(services: AccountServices, apiKey: string | undefined): Promise<Caller> {

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { KEY_ORIGINS, type ListedKey } from '../contract/keys';
 import { LIMITS } from '../contract/limits';
+import type { Role } from '../contract/members';
 import { KEY_SCOPES, type KeyScope } from '../contract/vocabulary';
 import { isoTime } from '../time';
 import type { Account } from './account';
@@ -25,6 +26,11 @@ export type Keyring = z.infer<typeof keyringSchema>;
 export interface Caller {
   account: Account;
   scopes: readonly KeyScope[];
+  /** In the audit log, and for people. */
+  actor: string;
+  name: string;
+  /** Of a session. */
+  role?: Role;
 }
 
 export const DEFAULT_KEY_NAME = 'default';

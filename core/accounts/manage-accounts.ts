@@ -1,4 +1,5 @@
 import { ulid } from 'ulid';
+import type { AuditAction } from '../contract/audit';
 import { Refusal } from '../contract/errors';
 import type { PlanName } from '../contract/vocabulary';
 import type { AccountServices } from '../services';
@@ -60,33 +61,44 @@ export async function readAccount({ accounts }: AccountServices, accountId: stri
   return found(await accounts.read(accountId));
 }
 
-export async function rotateWebhookSecret(
-  { accounts, clock }: AccountServices,
+async function changeAccount(
+  services: AccountServices,
   accountId: string,
-): Promise<string> {
+  action: AuditAction,
+  decide: (current: Account) => Account,
+): Promise<Account> {
+  await readAccount(services, accountId);
+  return services.audit.record(accountId, action, accountId, async () =>
+    found(await services.accounts.change(accountId, decide)),
+  );
+}
+
+export async function rotateWebhookSecret(services: AccountServices, accountId: string): Promise<string> {
   const secret = newWebhookSecret();
-  found(await accounts.change(accountId, (account) => withWebhookSecret(account, secret, clock())));
+  await changeAccount(services, accountId, 'secret_rotated', (account) =>
+    withWebhookSecret(account, secret, services.clock()),
+  );
   return secret;
 }
 
 /** Without `billing`, the account keeps the billing that it has. Cancelling is a change to `free`. */
-export async function setPlan(
-  { accounts, clock }: AccountServices,
+export function setPlan(
+  services: AccountServices,
   accountId: string,
   { plan, billing }: { plan: PlanName; billing?: Billing },
 ): Promise<Account> {
-  const changed = await accounts.change(accountId, (account) => {
-    const at = clock();
+  return changeAccount(services, accountId, 'plan_changed', (account) => {
+    const at = services.clock();
     const kept = billing ?? currentPeriod(account, at).billing;
     return withPlanChange(account, { at, plan, billing: plan === 'free' ? 'monthly' : kept });
   });
-  return found(changed);
 }
 
-export async function setDisabled(
-  { accounts }: AccountServices,
+export const setDisabled = (
+  services: AccountServices,
   accountId: string,
   disabled: boolean,
-): Promise<Account> {
-  return found(await accounts.change(accountId, (account) => withDisabled(account, disabled)));
-}
+): Promise<Account> =>
+  changeAccount(services, accountId, disabled ? 'account_disabled' : 'account_enabled', (account) =>
+    withDisabled(account, disabled),
+  );

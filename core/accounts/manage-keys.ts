@@ -36,7 +36,7 @@ export async function createKey(
   request: KeyRequest,
   apiKey = newApiKey(),
 ): Promise<{ key: ApiKey; apiKey: string }> {
-  const { keys, clock } = services;
+  const { keys, audit, clock } = services;
   const now = clock();
   checkKeyRequest(request, now);
   await readAccount(services, accountId);
@@ -48,10 +48,12 @@ export async function createKey(
     expiresAt: request.expiresAt,
     madeIn: request.madeIn,
   };
-  await keys.addPointer(key.hash, { accountId, named: true }, key.expiresAt);
-  if (await keys.changeNamed(accountId, (keyring) => withKey(keyring, key, now))) return { key, apiKey };
-  await keys.discardPointer(key.hash);
-  throw Refusal.badRequest(`An account can have ${LIMITS.namedKeys} named keys. Revoke one first`);
+  return audit.record(accountId, 'key_created', keyIdOf(key.hash), async () => {
+    await keys.addPointer(key.hash, { accountId, named: true }, key.expiresAt);
+    if (await keys.changeNamed(accountId, (keyring) => withKey(keyring, key, now))) return { key, apiKey };
+    await keys.discardPointer(key.hash);
+    throw Refusal.badRequest(`An account can have ${LIMITS.namedKeys} named keys. Revoke one first`);
+  });
 }
 
 /** The default key, then the named ones, oldest first. */
@@ -69,7 +71,7 @@ export async function revokeKey(
   accountId: string,
   keyId: string,
 ): Promise<ApiKey> {
-  const { accounts, keys } = services;
+  const { accounts, keys, audit } = services;
   const key = (await listKeys(services, accountId)).find(({ hash }) => keyIdOf(hash) === keyId);
   if (!key)
     throw new Refusal({
@@ -77,24 +79,30 @@ export async function revokeKey(
       code: 'key_not_found',
       message: 'The account has no such key. Check the id against its list of keys',
     });
-  if (key.name === DEFAULT_KEY_NAME)
-    await accounts.change(accountId, (account) => withoutDefaultKey(account, key.hash));
-  else await keys.changeNamed(accountId, (keyring) => withoutKey(keyring, key.hash));
+  await audit.record<unknown>(accountId, 'key_revoked', keyId, () =>
+    key.name === DEFAULT_KEY_NAME
+      ? accounts.change(accountId, (account) => withoutDefaultKey(account, key.hash))
+      : keys.changeNamed(accountId, (keyring) => withoutKey(keyring, key.hash)),
+  );
   await keys.discardPointer(key.hash);
   return key;
 }
 
 /** Replaces the default key, or makes one if it was revoked. Named keys stay as they are. */
 export async function rotateKey(services: AccountServices, accountId: string): Promise<string> {
-  const { accounts, keys, clock } = services;
+  const { accounts, keys, audit, clock } = services;
   const previous = defaultKey(await readAccount(services, accountId));
   const apiKey = newApiKey();
   await keys.addPointer(sha256(apiKey), { accountId });
-  await accounts.change(accountId, (account) => ({
-    ...account,
-    keyHash: sha256(apiKey),
-    keyCreatedAt: clock(),
-  }));
+  const replace = () =>
+    audit.record(accountId, 'key_created', keyIdOf(sha256(apiKey)), () =>
+      accounts.change(accountId, (account) => ({
+        ...account,
+        keyHash: sha256(apiKey),
+        keyCreatedAt: clock(),
+      })),
+    );
+  await (previous ? audit.record(accountId, 'key_revoked', keyIdOf(previous.hash), replace) : replace());
   if (previous) await keys.discardPointer(previous.hash);
   return apiKey;
 }

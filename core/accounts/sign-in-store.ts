@@ -2,15 +2,25 @@ import * as z from 'zod';
 import { expiryAttribute } from '../aws/records';
 import { Table } from '../aws/table';
 import { type AccountServices, type Clients, createAccountServices } from '../services';
+import { DAY_MS } from '../time';
 import { KEY_PREFIXES } from '../wiring/table-layout';
 import { sha256 } from './secrets';
 
-const grantSchema = z.object({ accountId: z.string(), timesDisabled: z.int(), validUntil: z.int() });
+const grantSchema = z.object({
+  accountId: z.string(),
+  timesDisabled: z.int(),
+  validUntil: z.int(),
+  /** Without one, it is an admin's. Adding somebody again revives none of their sessions. */
+  member: z.object({ email: z.string(), addedAt: z.int() }).optional(),
+});
 const linkSchema = grantSchema.extend({ needsClick: z.boolean(), usedBy: z.string().optional() });
 
 /** What a login link or a session grants, and until when. */
 export type Grant = z.infer<typeof grantSchema>;
 export type LoginLink = z.infer<typeof linkSchema>;
+
+/** A session that has ended is remembered for this long, so that the page can say why. */
+export const ENDED_SESSION_MS = 30 * DAY_MS;
 
 const linkKey = (token: string) => ({ pk: KEY_PREFIXES.loginLink + sha256(token), sk: 'link' });
 const sessionKey = (token: string) => ({ pk: KEY_PREFIXES.session + sha256(token), sk: 'session' });
@@ -38,7 +48,11 @@ export class SignInStore {
   }
 
   addSession(token: string, session: Grant): Promise<void> {
-    return this.table.put({ ...sessionKey(token), ...session, ...expiryAttribute(session.validUntil) });
+    return this.table.put({
+      ...sessionKey(token),
+      ...session,
+      ...expiryAttribute(session.validUntil + ENDED_SESSION_MS),
+    });
   }
 
   async readSession(token: string): Promise<Grant | undefined> {

@@ -120,10 +120,10 @@ export class Table {
     } while (start);
   }
 
-  /** The items of one partition between two sort keys, the last first. Only the table itself reads consistently. */
-  async *descending(
+  /** The items of one partition between two sort keys, the last first unless `isAscending`. Only the table itself reads consistently. */
+  async *between(
     partition: string,
-    { from, to }: { from: string; to: string },
+    { from, to, isAscending = false }: { from: string; to: string; isAscending?: boolean },
     pageSize?: number,
     index: { name?: string; partition: string; sort: string } = TABLE_KEYS,
   ): AsyncGenerator<Item> {
@@ -132,7 +132,7 @@ export class Table {
       IndexName: index.name,
       KeyConditionExpression: `${index.partition} = :pk AND ${index.sort} BETWEEN :from AND :to`,
       ExpressionAttributeValues: { ':pk': partition, ':from': from, ':to': to },
-      ScanIndexForward: false,
+      ScanIndexForward: isAscending,
       ConsistentRead: !index.name,
       Limit: pageSize,
     });

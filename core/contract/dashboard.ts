@@ -1,4 +1,6 @@
+import type { Role } from './members';
 import type { Usage } from './responses';
+import type { ListedScan } from './scan-list';
 import type { PlanName } from './vocabulary';
 
 /** Names the account that the page is showing. A page of another origin cannot set a header unasked. */
@@ -15,6 +17,11 @@ export interface LinkPreview {
 export interface SignedInAccount {
   account_id: string;
   name: string;
+  role: Role;
+  /** Null after a link without a member. */
+  email: string | null;
+  /** Those that this member can sign in to through the provider. */
+  other_accounts: { account_id: string; name: string }[];
   /** Set while the service has no official definitions. */
   warning: string | null;
   /** The names that a scan's `policy` field may hold, `default` first. */
@@ -38,4 +45,10 @@ export interface UsageReport {
   /** Every UTC date of the running period, the future ones too. */
   days: { date: string; scans: number }[];
   statements: Statement[];
+}
+
+/** The review queue, oldest first. */
+export interface HeldScans {
+  scans: ListedScan[];
+  has_more: boolean;
 }

@@ -55,7 +55,7 @@ export const historyEntrySchema = z.strictObject({
   at: z.iso.datetime(),
   event: z.enum(HISTORY_EVENTS),
   verdict: z.enum(VERDICTS).describe('The verdict from then on.'),
-  reason: z.string().nullable().describe("The operator's text, for `overridden` and `override_removed`."),
+  reason: z.string().nullable().describe("The operator's reason for an override, or the reviewer's note."),
 });
 
 export const sourceSchema = z.discriminatedUnion('kind', [

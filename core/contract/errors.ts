@@ -105,6 +105,32 @@ export const FILE_ERRORS = {
   fileGone: { status: 410, code: 'file_gone', message: 'The file is no longer kept' },
 } as const;
 
+const conflict = <Code extends string>(code: Code, message: string) => ({
+  status: 409 as const,
+  code,
+  message,
+});
+
+export const REVIEW_ERRORS = {
+  noPolicy: conflict('no_policy', 'The scan has no policy, and so no decision to review'),
+  notReviewed: conflict('not_reviewed', 'The scan has no review to undo'),
+  malware: conflict(
+    'malware_found',
+    "A review cannot allow malware. A false positive takes an operator's override",
+  ),
+  neverRead: conflict('file_not_read', 'A review cannot allow a file that never reached the scanner'),
+  scanReplaced: conflict('scan_replaced', 'This object has been scanned again. Review its newer scan'),
+  tooManyChanges: conflict('too_many_changes', "This scan's decision has been changed too often"),
+  previewFailed: { status: 502, code: 'preview_failed', message: 'The preview could not be made. Try again' },
+} as const;
+
+export const missingRole = (role: string) =>
+  ({
+    status: 403,
+    code: 'missing_role',
+    message: `As a ${role}, you may not do this. Ask an admin of the account`,
+  }) as const;
+
 /** The same request can succeed a little later. */
 export const PASSING_CONFLICTS: string[] = [ERRORS.idempotencyInProgress.code, FILE_ERRORS.scanNotEnded.code];
 
@@ -132,6 +158,10 @@ const OTHER_CODES = [
   'policy_needs_virus_scan',
   'policy_needs_content_scan',
   'missing_scope',
+  'missing_role',
+  'invalid_review',
+  'already_reviewed',
+  'member_not_found',
   'gateway_error',
   'account_not_found',
   'key_not_found',
@@ -143,7 +173,7 @@ const OTHER_CODES = [
 
 /** The values of `x-scangate-error`. */
 export const ERROR_CODES = [
-  ...[...Object.values(ERRORS), ...Object.values(TEXT_ERRORS), ...Object.values(FILE_ERRORS)].map(
+  ...[...Object.values({ ...ERRORS, ...TEXT_ERRORS, ...FILE_ERRORS, ...REVIEW_ERRORS })].map(
     ({ code }) => code,
   ),
   ...OTHER_CODES,

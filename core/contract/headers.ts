@@ -3,6 +3,7 @@ export const HEADERS = {
   error: 'x-scangate-error',
   idempotencyKey: 'idempotency-key',
   ignored: 'x-scangate-ignored',
+  requestId: 'x-request-id',
   scanId: 'x-scan-id',
   scanReason: 'x-scan-reason',
   warning: 'x-scangate-warning',

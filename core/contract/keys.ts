@@ -8,6 +8,8 @@ export const SCOPE_MEANINGS: Record<KeyScope, string> = {
   list: 'List and search every scan of the account',
   erase: 'Erase scans, for good',
   download: "Download a scan's allowed file, safe copy and text",
+  review: 'See a held file, and allow or block it',
+  audit: 'Read the audit log',
 };
 
 export interface ListedKey {

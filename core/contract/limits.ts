@@ -14,6 +14,8 @@ export const LIMITS = {
   urlCharacters: 8192,
   filenameCharacters: 255,
   namedKeys: 10,
+  members: 200,
+  noteCharacters: 1000,
   keyNameCharacters: 64,
   subjectCharacters: 128,
   /** As compact JSON. */

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { ACTIONS, type Action, type Condition, SIGNATURE_CONDITION } from './conditions';
 import { conditionSchema, customConditionSchema, pathSchema } from './findings';
 import { LIMITS } from './limits';
+import { reviewSchema } from './review';
 
 export type { Action, Condition };
 
@@ -65,7 +66,10 @@ export const decisionSchema = z.strictObject({
   action: actionSchema,
   reasons: z
     .array(reasonSchema)
-    .describe(`Those that block come first. At most ${LIMITS.listEntries}, and none for \`allow\`.`),
+    .describe(
+      `Those that block come first. At most ${LIMITS.listEntries}, and none for \`allow\` unless it was reviewed.`,
+    ),
+  review: reviewSchema.optional(),
 });
 
 export type DecisionReason = z.infer<typeof reasonSchema>;

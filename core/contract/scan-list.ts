@@ -42,6 +42,7 @@ export const listedScanSchema = z.strictObject({
     "`failed` if any event failed, else the latest event's status.",
   ),
   revised: z.boolean().describe('A rescan or an operator has changed the result since the scan ended.'),
+  rescanned: z.boolean().describe('Malware was found in it after the scan had ended.'),
   overridden: z.boolean().describe('An operator has dismissed one of its findings.'),
   source: sourceSchema.nullable(),
   type: z.string().nullable(),

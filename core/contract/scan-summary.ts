@@ -6,6 +6,7 @@ import type { ListedScan } from './scan-list';
 import {
   ANALYSIS_NAMES,
   DISMISSAL_NOTE,
+  FINDING_KINDS,
   type ScanStatus,
   type Verdict,
   type WebhookStatus,
@@ -13,7 +14,16 @@ import {
 
 export type ScanSummary = Pick<
   ListedScan,
-  'status' | 'verdict' | 'decision' | 'checked' | 'has_gaps' | 'revised' | 'overridden' | 'webhook_status'
+  | 'status'
+  | 'verdict'
+  | 'decision'
+  | 'checked'
+  | 'has_gaps'
+  | 'revised'
+  | 'rescanned'
+  | 'overridden'
+  | 'webhook_status'
+  | 'finding_kinds'
 >;
 
 /** A later delivery does not hide an earlier event that failed. `whenNone` is for a scan that has no event yet. */
@@ -32,12 +42,12 @@ export const hasDismissal = ({ notes }: { notes: string[] }): boolean =>
 const isRevised = ([first, ...later]: HistoryEntry[]): boolean =>
   later.some(
     ({ at, event, verdict }) =>
-      event !== 'rescan_abandoned' && (at !== first?.at || verdict !== first.verdict),
+      !/^(rescan_abandoned|review)/.test(event) && (at !== first?.at || verdict !== first.verdict),
   );
 
 export function summarize(
   { status, verdict, decision }: { status: ScanStatus; verdict?: Verdict; decision?: Decision },
-  { analyses, gaps, history = [], webhook }: Partial<ScanDetails> = {},
+  { analyses, findings, gaps, history = [], webhook }: Partial<ScanDetails> = {},
 ): ScanSummary {
   return {
     status,
@@ -46,6 +56,8 @@ export function summarize(
     checked: ANALYSIS_NAMES.filter((name) => analyses?.[name].status === 'done'),
     has_gaps: gaps ? gaps.length > 0 : null,
     revised: isRevised(history),
+    rescanned: history.some(({ event }) => event === 'rescanned' || event === 'threat_tagged'),
+    finding_kinds: FINDING_KINDS.filter((kind) => findings?.some((finding) => finding.kind === kind)),
     overridden: Object.values(analyses ?? {}).some(hasDismissal),
     webhook_status: webhook ? webhookStatusOf(webhook.events, webhook.status) : 'none',
   };

@@ -13,6 +13,12 @@ export const SIGN_IN_PROBLEMS = {
   other_account: 'This browser has since signed in to another account',
   disabled: 'The operator has disabled this account',
   cancelled: 'The account was disabled for a time, which ended its links and sessions',
+  removed: 'You have been removed from this account',
+  attempt_unknown: 'This sign-in took too long, was used already, or did not begin in this browser',
+  provider_unavailable: 'The sign-in provider cannot be reached, or is not set up correctly',
+  provider_refused: 'The sign-in provider did not confirm who you are',
+  unverified: 'The sign-in provider has not verified your e-mail address',
+  stranger: 'Your e-mail address is not that of a member. Ask an admin to add it',
 } as const;
 
 export type SignInProblem = keyof typeof SIGN_IN_PROBLEMS;
@@ -23,6 +29,8 @@ export interface SignInRefusalBody {
   problem: SignInProblem;
   /** The account that the link or session was for, where that is known. */
   account_id?: string;
+  /** Whether members can sign in without a link. */
+  has_provider: boolean;
 }
 
 const TOKEN_IN_LINK = new RegExp(`^[^?]*?\\bsign-in\\b/*([0-9a-f]{0,${TOKEN_CHARACTERS}})`);

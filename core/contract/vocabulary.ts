@@ -2,7 +2,7 @@ export const SCAN_STATUSES = ['awaiting_upload', 'pending', 'scanning', 'complet
 export const VERDICTS = ['clean', 'infected', 'nsfw', 'toxic', 'mixed', 'failed'] as const;
 export const SCAN_TYPES = ['virus', 'nsfw'] as const;
 export const PLAN_NAMES = ['free', 'starter', 'growth', 'pro'] as const;
-export const KEY_SCOPES = ['scan', 'list', 'erase', 'download'] as const;
+export const KEY_SCOPES = ['scan', 'list', 'erase', 'download', 'review', 'audit'] as const;
 export const OUTPUT_NAMES = ['safe_copy', 'text'] as const;
 export const FILE_NAMES = ['original', ...OUTPUT_NAMES] as const;
 export const WEBHOOK_EVENTS = ['scan.complete', 'scan.verdict_updated'] as const;
@@ -14,6 +14,8 @@ export const HISTORY_EVENTS = [
   'threat_tagged',
   'overridden',
   'override_removed',
+  'reviewed',
+  'review_removed',
 ] as const;
 export const IMAGE_CATEGORIES = ['explicit_nudity', 'suggestive', 'graphic_violence'] as const;
 export const SENTIMENTS = ['POSITIVE', 'NEGATIVE', 'NEUTRAL', 'MIXED'] as const;

@@ -1,3 +1,4 @@
+import type { AuditServices } from '../audit/audit-log';
 import { logger } from '../aws/telemetry';
 import { ERRORS, Refusal } from '../contract/errors';
 import { SCAN_ID_PATTERN } from '../contract/vocabulary';
@@ -35,9 +36,13 @@ export async function eraseRecord(services: ScanServices, scan: ScanRecord): Pro
 }
 
 /** With an `accountId`, another account's scan is not found. One that has expired but is still stored is erased too. */
-export async function eraseScan(services: ScanServices, scanId: string, accountId?: string): Promise<void> {
+export async function eraseScan(
+  services: ScanServices & AuditServices,
+  scanId: string,
+  accountId?: string,
+): Promise<void> {
   const scan = SCAN_ID_PATTERN.test(scanId) ? await services.scans.read(scanId) : undefined;
   if (!scan || !isAccepted(scan) || isErased(scan) || (accountId ?? scan.accountId) !== scan.accountId)
     throw new Refusal(ERRORS.scanNotFound);
-  await eraseRecord(services, scan);
+  await services.audit.record(scan.accountId, 'scan_erased', scanId, () => eraseRecord(services, scan));
 }

@@ -1,4 +1,5 @@
 import pMap from 'p-map';
+import type { AuditServices } from '../audit/audit-log';
 import { logger } from '../aws/telemetry';
 import { idRange, timeOfId } from '../scans/ids';
 import { isAccepted, isErased } from '../scans/record';
@@ -10,14 +11,17 @@ import type { SubjectErasure } from './store';
 
 /** Stores the request. From then on it is pending, and covers every scan that has been submitted so far. */
 export async function requestSubjectErasure(
-  { scans, erasures, clock }: ScanServices,
+  { scans, erasures, audit, clock }: ScanServices & AuditServices,
   accountId: string,
   subject: string,
 ): Promise<SubjectErasure> {
   const term = subjectTerm(subject);
   // An operator's clock may be behind the service's.
-  const { value: newest } = await scans.index.newestFirst(accountId, term, idRange({}), 1).next();
-  return erasures.request({ accountId, term, upTo: Math.max(clock(), newest ? timeOfId(newest.scanId) : 0) });
+  const { value: newest } = await scans.index.entries(accountId, term, idRange({}), 1).next();
+  const upTo = Math.max(clock(), newest ? timeOfId(newest.scanId) : 0);
+  return audit.record(accountId, 'subject_erased', accountId, () =>
+    erasures.request({ accountId, term, upTo }),
+  );
 }
 
 /** Erases the subject's scans until the deadline. Returns how many, and how many it has left to the sweeper. */
@@ -33,7 +37,7 @@ export async function eraseSubjectScans(
   const counts = { erased: 0, left: 0 };
 
   async function* inTime() {
-    for await (const entry of scans.index.newestFirst(accountId, term, idRange({ until: upTo + 1 }), 500)) {
+    for await (const entry of scans.index.entries(accountId, term, idRange({ until: upTo + 1 }), 500)) {
       if (clock() > deadline) return void counts.left++;
       yield entry.scanId;
     }

@@ -1,15 +1,18 @@
 import { ulid } from 'ulid';
 import { logger, recordMetric } from '../aws/telemetry';
 import { GUARD_ACCOUNT_ID } from '../contract/guard';
+import type { EarlierReview } from '../review/record';
+import { reviewToPassOn } from '../review/states';
 import { shortFilename } from '../scans/filename';
 import { isVisible, type ScanRecord } from '../scans/record';
+import type { ScanStore } from '../scans/store';
 import { checkDelayMs, DAY_MS, MINUTE_MS } from '../time';
 import type { Guard } from '../wiring/guards';
 import { unlessUnreadable } from './bucket';
 import type { ObjectClaim } from './claim-store';
 import { type GuardedObject, lastingVersionId, type ObjectVersion } from './object';
 import type { GuardServices } from './services';
-import { isContested, scheduleRestore, versionOf } from './states';
+import { isContested, noteReplaced, scheduleRestore, versionOf } from './states';
 import { ourTags, sameTags, type Tags, tagsFor } from './tags';
 
 export interface KnownObject {
@@ -36,6 +39,12 @@ export async function lookUpObject(
 /** A backfill's objects wait their turn for longer, so the sweeper first looks for one after eight minutes. */
 const BACKFILL_CHECKS = 4;
 
+/** In one write, so that a review either comes before it and is passed on, or is refused. */
+async function takeReview(scans: ScanStore, scanId: string): Promise<EarlierReview | undefined> {
+  const known = await scans.read(scanId);
+  return known && reviewToPassOn(await scans.change(known, noteReplaced));
+}
+
 /** The known scan is replaced. Of several callers that knew the same, all get one and the same new scan. */
 export async function acceptObject(
   { claims, scans, queues, policies, retention, clock }: GuardServices,
@@ -45,10 +54,11 @@ export async function acceptObject(
   const now = clock();
   const expiresAt = now + retention.resultMs;
   const isHalfAccepted = known && !known.tags && !storedStatus && known.claimedAt > now - MINUTE_MS;
-  const { scanId } = isHalfAccepted
+  const { scanId, earlierScanId } = isHalfAccepted
     ? known
     : await claims.replace(version, known, {
         scanId: `scn_${ulid(now)}`,
+        earlierScanId: storedStatus ? known?.scanId : known?.earlierScanId,
         claimedAt: now,
         expiresAt: expiresAt + DAY_MS,
         threatTagger: known?.threatTagger,
@@ -57,6 +67,7 @@ export async function acceptObject(
   const policy = policies.get(guard.policy);
   if (!policy) throw new Error(`A guard names the policy ${guard.policy}, which its function lacks`);
   const { bucket, key, versionId, etag, modifiedAt, sizeBytes } = version;
+  const earlierReview = earlierScanId ? await takeReview(scans, earlierScanId) : undefined;
   const checks = origin.isBackfill ? BACKFILL_CHECKS : 0;
   const scan = await scans.create({
     id: scanId,
@@ -66,7 +77,7 @@ export async function acceptObject(
     periodId: 'unmetered',
     mode: 'bucket',
     source: { kind: 'bucket', bucket, key, version_id: lastingVersionId(version) },
-    object: { versionId, etag, modifiedAt, isRepeat: known?.tags && true, ...origin },
+    object: { versionId, etag, modifiedAt, isRepeat: known?.tags && true, earlierReview, ...origin },
     filename: shortFilename(key.split('/').at(-1)),
     // Only the details say which object a webhook is about.
     ...{ webhookUrl: guard.webhookUrl, webhookDetails: true, metadataJson: '{}' },

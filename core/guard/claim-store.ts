@@ -11,6 +11,8 @@ const claimSchema = z.object({
   /** A hash, so that an erased scan leaves no name behind. */
   versionHash: z.string(),
   scanId: z.string(),
+  /** The scan that it replaces, whose review it takes over. */
+  earlierScanId: z.string().optional(),
   claimedAt: z.int(),
   expiresAt: z.int(),
   /** As last written. It tells the echo of our own tagging from a forgery once the scan is erased. */

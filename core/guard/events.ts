@@ -19,7 +19,7 @@ export function describeObject(scan: ScanRecord, tagging?: Tagging): ObjectEvent
     scan_id: scan.id,
     verdict,
     decision: decision.action,
-    reason: decision.action === 'allow' ? null : (reason ?? decision.reasons[0]?.condition ?? null),
+    reason: decision.action === 'allow' ? null : (reason ?? decision.reasons[0]?.condition ?? 'review'),
     ...(isUntagged(tagging) && { tag_error: tagging }),
   };
 }

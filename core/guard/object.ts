@@ -1,5 +1,7 @@
 // What a scan of an object in a guarded bucket holds beyond any other scan.
+
 import * as z from 'zod';
+import { earlierReviewSchema } from '../review/record';
 
 export const OBJECT_EVENTS = ['Object Scanned', 'Object Decision Updated'] as const;
 export type ObjectEvent = (typeof OBJECT_EVENTS)[number];
@@ -18,6 +20,9 @@ export const guardedObjectSchema = z.object({
   isBackfill: z.boolean().optional(),
   /** Whether an earlier scan of this version may have tagged it. */
   isRepeat: z.boolean().optional(),
+  earlierReview: earlierReviewSchema.optional(),
+  /** A later scan speaks for the object. */
+  isReplaced: z.boolean().optional(),
   /** How many scans in a row an outage spoiled before this one, and when the next is due if it spoiled this one too. */
   retries: z.int().optional(),
   retryAt: z.int().optional(),

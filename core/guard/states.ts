@@ -99,6 +99,9 @@ export function notePublished(scan: ScanRecord, done: Publication, now: number):
   return { ...scan, object: { ...object, checkAt } };
 }
 
+export const noteReplaced = (scan: ScanRecord): ScanRecord =>
+  scan.object?.isReplaced ? scan : changeObject(scan, { isReplaced: true });
+
 export const noteRetried = (scan: ScanRecord): ScanRecord =>
   scan.object?.retryAt === undefined ? scan : changeObject(scan, { retryAt: undefined });
 

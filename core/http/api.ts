@@ -5,12 +5,14 @@ import type { TextFunction } from '../text-model/function-client';
 import { respondNotFound, respondToError } from './error-responses';
 import { openApiRoute } from './openapi-route';
 import { checkText } from './operations/check-text';
+import { withRequestId } from './request-id';
 import type { RouteServices } from './route-services';
 import { redirectStrayBrowsers } from './stray-browsers';
 import { v1Routes } from './v1-routes';
 
 const EXPOSED_HEADERS = [
   HEADERS.error,
+  HEADERS.requestId,
   HEADERS.scanId,
   HEADERS.scanReason,
   HEADERS.warning,
@@ -20,6 +22,7 @@ const EXPOSED_HEADERS = [
 
 export function createApi(services: RouteServices, textFunction?: TextFunction): Hono {
   return new Hono({ strict: false })
+    .use(withRequestId)
     .use(async (c, next) => {
       // A shared cache does not know that `x-api-key` makes an answer private.
       c.header('cache-control', 'no-store');

@@ -1,5 +1,6 @@
 import type { Context } from 'hono';
 import type { Account } from '../accounts/account';
+import type { Caller } from '../accounts/keys';
 import type { KeyScope } from '../contract/vocabulary';
 import type { RestBindings } from './rest-handler';
 import type { RouteServices } from './route-services';
@@ -12,6 +13,8 @@ export interface Operation {
   path: string;
   /** What the caller's key needs, or null where any key will do. */
   scope: KeyScope | null;
+  /** Every role may call it, whatever its scopes. */
+  isForViewers?: boolean;
   /** `account` is the caller's, already authenticated. */
-  handle(c: RequestContext, services: RouteServices, account: Account): Promise<Response>;
+  handle(c: RequestContext, services: RouteServices, account: Account, caller: Caller): Promise<Response>;
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { auditQuerySchema } from '../contract/audit';
 import { ACTIONS } from '../contract/conditions';
 import { type ErrorCode, Refusal } from '../contract/errors';
 import { LIMITS } from '../contract/limits';
@@ -94,4 +95,15 @@ export function parseErasureQuery(query: URLSearchParams): string {
   if ([...query.keys()].some((name) => name !== 'subject'))
     refuse('subject is the only parameter here, and all of its scans are erased');
   return shortText('subject', readParameters(query, ['subject']).subject, LIMITS.subjectCharacters) ?? '';
+}
+
+export function parseAuditQuery(
+  query: URLSearchParams,
+  accountId: string,
+): { limit: number; below?: string } {
+  const { limit, cursor } = readParameters(query, Object.keys(auditQuerySchema.shape));
+  return {
+    limit: parseLimit(limit),
+    below: cursor ? parseCursor(accountId, cursor, /^evt_\w{26}$/) : undefined,
+  };
 }

@@ -1,6 +1,6 @@
 import { type Context, Hono } from 'hono';
 import type { Caller } from '../accounts/keys';
-import { missingScope, Refusal } from '../contract/errors';
+import { missingRole, missingScope, Refusal } from '../contract/errors';
 import { allowOnly } from './error-responses';
 import type { Operation } from './operation';
 import { createScan } from './operations/create-scan';
@@ -8,9 +8,12 @@ import { createScanAsync } from './operations/create-scan-async';
 import { eraseScan } from './operations/erase-scan';
 import { eraseSubject } from './operations/erase-subject';
 import { getFile } from './operations/get-file';
+import { getPreview } from './operations/get-preview';
 import { getScan } from './operations/get-scan';
 import { getUsage } from './operations/get-usage';
+import { listAuditEvents } from './operations/list-audit-events';
 import { listScans } from './operations/list-scans';
+import { reviewScan, undoReview } from './operations/review-scan';
 import type { RestBindings } from './rest-handler';
 import type { RouteServices } from './route-services';
 
@@ -20,9 +23,13 @@ const OPERATIONS = [
   createScanAsync,
   getScan,
   getFile,
+  getPreview,
+  reviewScan,
+  undoReview,
   eraseScan,
   listScans,
   eraseSubject,
+  listAuditEvents,
   getUsage,
 ];
 
@@ -36,11 +43,13 @@ export function v1Routes(
   const app = new Hono<{ Bindings: RestBindings }>();
   for (const path of new Set(all.map((operation) => operation.path))) {
     const operations = all.filter((operation) => operation.path === path);
-    for (const { method, scope, handle } of operations) {
+    for (const { method, scope, isForViewers, handle } of operations) {
       app.on(method, path, async (c) => {
-        const { account, scopes } = await identify(c);
-        if (scope && !scopes.includes(scope)) throw new Refusal(missingScope(scope, account.id));
-        return handle(c, services, account);
+        const caller = await identify(c);
+        const { account, scopes, role, actor } = caller;
+        if (scope && !scopes.includes(scope) && !(role && isForViewers))
+          throw new Refusal(role ? missingRole(role) : missingScope(scope, account.id));
+        return handle(c, { ...services, audit: services.audit.as(actor) }, account, caller);
       });
     }
     app.all(path, allowOnly(operations.map(({ method }) => method).join(', ')));

@@ -8,7 +8,7 @@ import { safeCopyFilename } from './filename';
 import type { StoredOutputs } from './record';
 
 type Request = Pick<ScanRecord, 'wantedOutputs' | 'outputs' | 'filename' | 'policy'>;
-type Original = Pick<ScanResult, 'analyses' | 'dismissed' | 'failure'>;
+type Original = Pick<ScanResult, 'analyses' | 'dismissed' | 'failure' | 'review'>;
 
 /** For a file that was never read. */
 const UNREAD: Partial<Record<ScanFailure, RefusalReason>> = {
@@ -40,8 +40,8 @@ export const safeCopyOf = (
 ): SafeCopy | RefusedOutput =>
   describe<Made<'safeCopy'>, SafeCopy>(outputs?.safeCopy, result, (copy) => {
     const filename = safeCopyFilename(scan.filename, copy);
-    // What an operator has dismissed in the original is dismissed in its copy.
-    const judged = { ...copy, dismissed: result.dismissed };
+    // What an operator or a reviewer has said of the original holds for its copy.
+    const judged = { ...copy, dismissed: result.dismissed, review: result.review };
     return {
       status: 'done',
       filename,

@@ -23,17 +23,17 @@ const isAllowed = (decision: Decision | undefined, analyses: Analyses): boolean 
       analyses.virus.status === 'done' &&
       analyses.virus.gaps.length === 0;
 
-/** The file, or why it is not given. Whether it is still kept is another matter. */
-export function releaseOf(scan: ScanRecord, name: FileName): Release | Refusal {
+/** The file, or why it is not given. Whether it is still kept is another matter. A reviewer gets all but malware. */
+export function releaseOf(scan: ScanRecord, name: FileName, isForReview = false): Release | Refusal {
   const { result, outputs, wantedOutputs = [] } = scan;
   if (name !== 'original' && !wantedOutputs.includes(name)) return new Refusal(FILE_ERRORS.noSuchFile);
   if (!result) return new Refusal(FILE_ERRORS.scanNotEnded);
   const withheld = new Refusal(FILE_ERRORS.fileWithheld);
-  if (hasMalware(result)) return withheld;
+  if (hasMalware(result) || (result.review?.action === 'block' && !isForReview)) return withheld;
 
   const [analyses, filename] = [shownAnalyses(result), plainFilename(scan.filename)];
   if (name === 'original')
-    return isAllowed(decisionOf(scan), analyses) && result.mediaType
+    return (isForReview || isAllowed(decisionOf(scan), analyses)) && result.mediaType
       ? { filename, mediaType: result.mediaType }
       : withheld;
 
@@ -41,12 +41,12 @@ export function releaseOf(scan: ScanRecord, name: FileName): Release | Refusal {
   if (!output || 'reason' in output) return new Refusal(FILE_ERRORS.noSuchFile);
   const { hash } = output;
   if (!('analyses' in output))
-    return analyses.virus.status === 'done'
+    return isForReview || analyses.virus.status === 'done'
       ? { filename: `${filename}.txt`, mediaType: 'text/plain', hash }
       : withheld;
   const copy = safeCopyOf(scan, result);
   return copy.status === 'done' &&
-    isAllowed(copy.decision, shownAnalyses({ ...output, dismissed: result.dismissed }))
+    (isForReview || isAllowed(copy.decision, shownAnalyses({ ...output, dismissed: result.dismissed })))
     ? { filename: copy.filename, mediaType: copy.media_type, hash }
     : withheld;
 }

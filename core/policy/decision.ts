@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import type { Action } from '../contract/conditions';
 import { LIMITS } from '../contract/limits';
 import type { Decision, DecisionReason, Policy } from '../contract/policy';
@@ -6,6 +7,7 @@ import { limitList } from '../report/lists';
 import { findingsOf, gapsOf } from '../results/findings';
 import { scanTraits } from '../results/traits';
 import { type ScanRecord, type ScanResult, shownAnalyses } from '../scans/record';
+import { isoTime } from '../time';
 import { actionFor, allowsType, gapRuling, isListed, traitAction } from './rules';
 import { findingPhrase, sentence, sizePhrase, traitPhrase, typePhrase, uncheckedPhrase } from './wording';
 
@@ -76,6 +78,19 @@ function rulingsOn(policy: Policy, file: DecidedFile, result: DecidedResult): Ru
 const kindOfReason = (policy: Policy, { condition }: Ruling): string =>
   condition.startsWith('malware:') && !isListed(policy, condition) ? 'malware' : condition;
 
+/** Short, because a review keeps one for each reason. */
+const reasonId = ({ condition, path }: Ruling): string =>
+  createHash('sha256')
+    .update(JSON.stringify([condition, path]))
+    .digest('base64url')
+    .slice(0, 11);
+
+export const reasonIds = (policy: Policy, file: DecidedFile, result: DecidedResult): string[] => [
+  ...new Set(
+    rulingsOn(policy, file, result).flatMap((ruling) => (ruling.action === 'allow' ? [] : reasonId(ruling))),
+  ),
+];
+
 /** Like the verdict, it is derived on reading, so it follows every revision and takes no room in the record. */
 export function decide(policy: Policy, file: DecidedFile, result: DecidedResult): Decision {
   const rulings = rulingsOn(policy, file, result);
@@ -87,8 +102,12 @@ export function decide(policy: Policy, file: DecidedFile, result: DecidedResult)
     }
   }
   const strictestFirst = [...distinct.values()];
+  const { review } = result;
+  const standing = review
+    ? strictestFirst.find((ruling) => !review.covers.includes(reasonId(ruling)))
+    : strictestFirst[0];
   return {
-    action: strictestFirst[0]?.action ?? 'allow',
+    action: review?.action === 'block' ? 'block' : (standing?.action ?? 'allow'),
     reasons: limitList(
       strictestFirst,
       (ruling) => kindOfReason(policy, ruling),
@@ -99,6 +118,9 @@ export function decide(policy: Policy, file: DecidedFile, result: DecidedResult)
         message: sentence(file.filename, path, phrase),
       }),
     ),
+    ...(review && {
+      review: { action: review.action, by: review.by, note: review.note ?? null, at: isoTime(review.at) },
+    }),
   };
 }
 

@@ -1,6 +1,7 @@
 // The sentences of a decision. They are for the person who sent the file, who knows none of our terms.
 
 import { KB, MB } from '../contract/limits';
+import { PII_WORDS } from '../contract/pii-words';
 import { UNCHECKED_BECAUSE } from '../contract/reason-words';
 import type {
   FailureReason,
@@ -10,7 +11,6 @@ import type {
   ToxicLabel,
   TraitName,
 } from '../contract/vocabulary';
-import { PII_WORDS } from './pii-wording';
 
 const CONTENTS: Record<string, string> = {
   explicit_nudity: 'a picture that seems to show nudity',

@@ -203,7 +203,17 @@ export function retain(
   copy: { scanId: string; judgedUnder: string },
   retentionMs: number,
   now: number,
+  rescans: number = LIMITS.rescansPerFile,
 ): CacheEntry {
   if (hasFreshCopy(entry, copy.judgedUnder, retentionMs, now)) return entry;
-  return { ...entry, retained: { ...copy, until: now + retentionMs, rescansLeft: LIMITS.rescansPerFile } };
+  // The copy that it replaces may be held for a review, which takes longer.
+  const { until = 0, rescansLeft = 0 } = entry.retained && entry.retained.until > now ? entry.retained : {};
+  return {
+    ...entry,
+    retained: {
+      ...copy,
+      until: Math.max(until, now + retentionMs),
+      rescansLeft: Math.max(rescansLeft, rescans),
+    },
+  };
 }

@@ -99,7 +99,7 @@ export class CacheStore {
   /** Newest first: the links of the scans that hear of revisions at this time, or all. */
   async *links(identity: EntryKey, time = 0): AsyncGenerator<Link> {
     const range = { from: LINK, to: `${LINK}~` };
-    for await (const item of this.table.descending(keyOf(identity).pk, range, LINKS_PER_PAGE)) {
+    for await (const item of this.table.between(keyOf(identity).pk, range, LINKS_PER_PAGE)) {
       const link = upgradeLink(item);
       if (link.until >= time) yield link;
     }
@@ -107,19 +107,18 @@ export class CacheStore {
 
   async *scansOf(identity: EntryKey, { from, to }: IdRange, pageSize: number): AsyncGenerator<Link> {
     const range = { from: LINK + from, to: LINK + to };
-    for await (const item of this.table.descending(keyOf(identity).pk, range, pageSize))
-      yield upgradeLink(item);
+    for await (const item of this.table.between(keyOf(identity).pk, range, pageSize)) yield upgradeLink(item);
   }
 
   async unlink(identity: EntryKey, scanIds: string[]): Promise<void> {
     for (const scanId of scanIds) await this.table.delete(keyOf(identity, LINK + scanId));
-    for await (const item of this.table.descending(keyOf(identity).pk, LINKS_BY_TIME))
+    for await (const item of this.table.between(keyOf(identity).pk, LINKS_BY_TIME))
       if (scanIds.includes(upgradeLink(item).scanId))
         await this.table.delete(keyOf(identity, String(item.sk)));
   }
 
   async deletePaidAnswers(identity: EntryKey): Promise<void> {
-    for await (const { sk } of this.table.descending(keyOf(identity).pk, { from: 'paid#', to: 'paid$' }))
+    for await (const { sk } of this.table.between(keyOf(identity).pk, { from: 'paid#', to: 'paid$' }))
       await this.table.delete(keyOf(identity, String(sk)));
   }
 

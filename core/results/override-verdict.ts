@@ -1,3 +1,5 @@
+import type { AuditServices } from '../audit/audit-log';
+import type { AuditAction } from '../contract/audit';
 import { splitCondition } from '../contract/conditions';
 import { Refusal } from '../contract/errors';
 import type { Verdict } from '../contract/vocabulary';
@@ -28,20 +30,23 @@ function checkReason(reason: string): void {
 
 /** Changes the cache entry of the scan's bytes, and then every scan that follows it. Returns this one. */
 async function changeOverrides(
-  services: ScanServices,
-  { id: scanId, accountId, expiresAt, result }: EndedScan,
+  services: ScanServices & AuditServices,
+  action: AuditAction,
+  { id: scanId, accountId, expiresAt, discardAt, result }: EndedScan,
   change: (entry: CacheEntry, at: number) => CacheEntry,
 ): Promise<EndedScan> {
-  const { cache, scans, retention, clock } = services;
+  const { cache, scans, retention, audit, clock } = services;
   const at = clock();
   const identity = { accountId, hash: result.fileHash ?? '' };
   // The named scan is revised even if its file is long gone.
-  const until = Math.max(at + HOUR_MS, result.completedAt + retention.fileMs);
+  const until = Math.max(at + HOUR_MS, result.completedAt + retention.fileMs, discardAt ?? 0);
   await cache.link(identity, scanId, { until, expiresAt });
-  const entry = await cache.change(identity, (current) => {
-    const expiresAt = Math.max(current?.expiresAt ?? 0, at + retention.resultMs);
-    return { ...change(current ?? newCacheEntry(identity, at), at), expiresAt };
-  });
+  const entry = await audit.record(accountId, action, scanId, () =>
+    cache.change(identity, (current) => {
+      const expiresAt = Math.max(current?.expiresAt ?? 0, at + retention.resultMs);
+      return { ...change(current ?? newCacheEntry(identity, at), at), expiresAt };
+    }),
+  );
   // An erasure that came between has already looked for the link and the reason.
   const latest = await scans.read(scanId);
   if (latest && isErased(latest)) await eraseFile(services, identity, scanId);
@@ -61,7 +66,10 @@ export async function overrideVerdict(
   checkReason(reason);
   const known = await findEndedScan(services, scanId);
   const previousVerdict = judgeResult(known.result).verdict;
-  if (previousVerdict === verdict) throw Refusal.badRequest(`This scan is ${verdict} already`);
+  if (previousVerdict === verdict)
+    throw Refusal.badRequest(
+      `This scan is ${verdict} already. To change its decision, use "scangate review".`,
+    );
   const dismissed = dismissalFor(shownAnalyses(known.result), verdict);
   if (!dismissed || !known.result.fileHash) {
     throw Refusal.badRequest(
@@ -70,7 +78,7 @@ export async function overrideVerdict(
   }
   if (dismissed.some((condition) => splitCondition(condition)[0] === 'malware'))
     await rescanForOverride(services, known, known.result.fileHash, onRescan);
-  const scan = await changeOverrides(services, known, (entry, at) =>
+  const scan = await changeOverrides(services, 'overridden', known, (entry, at) =>
     addOverride(entry, { at, scanId, verdict, reason }, dismissed),
   );
   return { scan, previousVerdict, dismissed };
@@ -78,14 +86,14 @@ export async function overrideVerdict(
 
 /** Undoes every override of the scan's bytes, for all their scans and for later uploads. */
 export async function restoreVerdict(
-  services: ScanServices,
+  services: ScanServices & AuditServices,
   { scanId, reason }: { scanId: string; reason: string },
 ): Promise<{ verdict: Verdict; previousVerdict: Verdict; restored: string[] }> {
   checkReason(reason);
   const known = await findEndedScan(services, scanId);
   const restored = dismissedNames(known.result);
   if (restored.length === 0) throw Refusal.badRequest('This scan has no override to undo');
-  const scan = await changeOverrides(services, known, (entry, at) =>
+  const scan = await changeOverrides(services, 'override_removed', known, (entry, at) =>
     removeOverrides(entry, { at, scanId, reason }),
   );
   return {

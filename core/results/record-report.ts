@@ -1,8 +1,11 @@
+import { LIMITS } from '../contract/limits';
 import type { StoredOutputs } from '../outputs/record';
+import { decide } from '../policy/decision';
 import type { Analyses } from '../report/analysis';
 import { type FinishOptions, finishScan } from '../scans/finish';
 import { isErased, type ScanRecord } from '../scans/record';
 import type { ScanServices } from '../services';
+import { DAY_MS } from '../time';
 import { type CacheEntry, type FreshResults, newCacheEntry, remember, retain } from './cache-entry';
 import { definitionsVersionOf } from './detection';
 import { firstHistory } from './history';
@@ -33,10 +36,11 @@ export async function linkScan(
   { cache, retention, clock }: ScanServices,
   { id, accountId }: ScanRecord,
   hash: string,
+  keepMs = retention.fileMs,
 ): Promise<number> {
   const now = clock();
   await cache.link({ accountId, hash }, id, {
-    until: now + retention.fileMs,
+    until: now + keepMs,
     expiresAt: now + retention.resultMs,
   });
   return now;
@@ -63,6 +67,16 @@ export function cacheAnalyses(
 const canBeRescanned = ({ object }: ScanRecord, hasBytes: boolean, recentSince: number): boolean =>
   object ? !object.isBackfill || (object.modifiedAt ?? 0) > recentSince : hasBytes;
 
+/** How long its file is kept for a review. Zero unless it will wait for one. */
+export function holdMs(
+  { retention }: ScanServices,
+  scan: ScanRecord,
+  { outline, analyses, entry }: Inspection,
+): number {
+  const result = { ...outline, analyses, dismissed: entry?.dismissed ?? [] };
+  return scan.policy && decide(scan.policy, scan, result).action === 'review' ? retention.reviewMs : 0;
+}
+
 /** Ends a scan whose bytes have been judged, by the engines or from the cache. */
 export async function recordReport(
   services: ScanServices,
@@ -75,11 +89,16 @@ export async function recordReport(
   const identity = { accountId: scan.accountId, hash };
 
   const judgedUnder = definitionsVersionOf(analyses.virus);
+  const heldMs = holdMs(services, scan, inspection);
+  const keepMs = Math.max(heldMs, retention.fileMs);
+  if (keepMs > retention.fileMs) await linkScan(services, scan, hash, keepMs);
+  // Definitions change about once a day.
+  const rescans = LIMITS.rescansPerFile * Math.max(1, Math.ceil(heldMs / DAY_MS));
   let earlierCopy: CacheEntry['retained'];
   const entry = await cacheAnalyses(services, scan, inspection, (current) => {
     earlierCopy = current.retained?.scanId === scan.id ? undefined : current.retained;
-    return judgedUnder && canBeRescanned(scan, hasBytes, linkedAt - retention.fileMs) && retention.fileMs > 0
-      ? retain(current, { scanId: scan.id, judgedUnder }, retention.fileMs, linkedAt)
+    return judgedUnder && canBeRescanned(scan, hasBytes, heldMs > 0 ? -1 : linkedAt - keepMs) && keepMs > 0
+      ? retain(current, { scanId: scan.id, judgedUnder }, keepMs, linkedAt, rescans)
       : current;
   });
 
@@ -101,7 +120,9 @@ export async function recordReport(
     analyses,
     dismissed: [],
   };
-  const keepFileUntil = entry.retained?.scanId === scan.id ? entry.retained.until : undefined;
+  const retainedUntil = entry.retained?.scanId === scan.id ? entry.retained.until : undefined;
+  const heldUntil = heldMs > 0 ? result.completedAt + heldMs : undefined;
+  const keepFileUntil = heldUntil ? Math.max(heldUntil, retainedUntil ?? 0) : retainedUntil;
   const revised = revisedResult(result, entry);
   const history = firstHistory(revised, entry);
   const ended = await finishScan(services, scan, {
@@ -109,11 +130,12 @@ export async function recordReport(
     history,
     outputs: inspection.outputs,
     keepFileUntil,
+    heldUntil,
     hasBytes,
     isOurs,
   });
   // Its bytes are gone, and must not stand in for the copy that other scans share.
-  if (isErased(ended) && keepFileUntil !== undefined) {
+  if (isErased(ended) && retainedUntil !== undefined) {
     await cache.change(identity, (current) =>
       current?.retained?.scanId === scan.id ? { ...current, retained: earlierCopy } : current,
     );

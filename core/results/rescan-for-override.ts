@@ -1,6 +1,8 @@
 // A file with a match is not rescanned. So before a match is dismissed, the file has to meet the signatures that
 // have come out since, or the override would allow what one of those matches.
+
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { AuditServices } from '../audit/audit-log';
 import { Refusal } from '../contract/errors';
 import { LIMITS } from '../contract/limits';
 import { isUsable } from '../definitions/manifest';
@@ -14,7 +16,7 @@ import { definitionsVersionOf } from './detection';
 import { queueRescan } from './queue-rescan';
 import { demandRescan } from './rescan-states';
 
-export interface OverrideServices extends ScanServices {
+export interface OverrideServices extends ScanServices, AuditServices {
   definitions: DefinitionsStore;
   maxDefinitionsAgeDays: number;
 }

@@ -18,7 +18,7 @@ const NO_DEFINITIONS: VirusAnalysis = {
   ],
 };
 
-function paidAnswers({ cache, clock }: ScannerServices, identity: EntryKey): PaidAnswers {
+export function paidAnswers({ cache, clock }: ScannerServices, identity: EntryKey): PaidAnswers {
   return {
     read: (callKey) => cache.readPaidAnswer(identity, callKey),
     write: (callKey, answer) => cache.writePaidAnswer(identity, callKey, answer, clock() + DAY_MS),

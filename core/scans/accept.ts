@@ -6,7 +6,7 @@ import { hardLimit } from '../accounts/plans';
 import { logger, recordMetric } from '../aws/telemetry';
 import { ERRORS, Refusal } from '../contract/errors';
 import { type CacheHit, findCacheHit } from '../results/find-cache-hit';
-import { linkScan, recordReport } from '../results/record-report';
+import { holdMs, linkScan, recordReport } from '../results/record-report';
 import { lastSegment, shortFilename } from './filename';
 import { timeOfId } from './ids';
 import { isAccepted, isErased, type ScanRecord } from './record';
@@ -50,10 +50,12 @@ async function acceptHit(
     await services.files.put(scan.id, bytes, hit.hash);
     return true;
   }
+  // A file that is held outlasts the copy that others share.
+  const isHeld = holdMs(services, scan, hit) > 0;
   return recordReport(services, scan, hit, {
     linkedAt: await linkScan(services, scan, hit.hash),
-    hasBytes: hit.copy === 'own',
-    storeCopy: hit.copy === 'shared' ? storeCopy : undefined,
+    hasBytes: hit.copy === 'own' || (isHeld && (await storeCopy())),
+    storeCopy: hit.copy === 'shared' && !isHeld ? storeCopy : undefined,
     isOurs: ({ status }) => status === 'accepting',
   });
 }

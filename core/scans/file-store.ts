@@ -52,6 +52,19 @@ export class FileStore {
     return (await this.head(key)) !== undefined;
   }
 
+  async putText(Key: string, Body: string): Promise<void> {
+    await this.s3.send(new PutObjectCommand({ Bucket: this.bucket, Key, Body }));
+  }
+
+  async readText(Key: string): Promise<string | undefined> {
+    const object = await this.s3
+      .send(new GetObjectCommand({ Bucket: this.bucket, Key }))
+      .catch((error: unknown) => {
+        if (!(error instanceof NoSuchKey)) throw error;
+      });
+    return object ? object.Body?.transformToString() : undefined;
+  }
+
   /** The SDK cannot repeat a stream, so it is the caller who tries again. */
   async putFromDisk(
     Key: string,

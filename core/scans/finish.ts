@@ -3,6 +3,7 @@ import { LIMITS } from '../contract/limits';
 import type { ScanFailure } from '../contract/vocabulary';
 import { decisionOf } from '../policy/decision';
 import { outagesOf } from '../results/findings';
+import { withEarlierReview } from '../review/states';
 import type { ScanServices } from '../services';
 import { SECOND_MS } from '../time';
 import { judgeResult, type ScanRecord, type ScanResult } from './record';
@@ -11,6 +12,8 @@ import { failedResult, finish } from './states';
 export interface FinishOptions {
   result: ScanResult;
   keepFileUntil?: number;
+  /** Set if it waits for a review. */
+  heldUntil?: number;
   history?: ScanRecord['history'];
   outputs?: ScanRecord['outputs'];
   /** Whether the bytes were stored, where the writer knows better than the record. */
@@ -51,10 +54,13 @@ export async function finishScan(
   known: ScanRecord,
   options: FinishOptions,
 ): Promise<ScanRecord> {
-  const { result, keepFileUntil, history, outputs, hasBytes, isOurs } = options;
+  const { keepFileUntil, heldUntil = 0, outputs, hasBytes, isOurs } = options;
+  const { result, history } = withEarlierReview(known, options.result, options.history);
   const expiresAt = result.completedAt + services.retention.resultMs;
-  const discardAt =
-    result.completedAt + Math.max(services.retention.fileMs, LIMITS.outputSeconds * SECOND_MS);
+  const discardAt = Math.max(
+    heldUntil,
+    result.completedAt + Math.max(services.retention.fileMs, LIMITS.outputSeconds * SECOND_MS),
+  );
   const scan = await services.scans.change(known, (current) => {
     if (current.result || !isOurs(current)) return current;
     const outputFiles = current.outputFiles && { ...current.outputFiles, discardAt };

@@ -7,6 +7,7 @@ const PREFIX = 'scn_';
 export interface IdRange {
   from: string;
   to: string;
+  isAscending?: boolean;
 }
 
 export const timeOfId = (scanId: string): number => decodeTime(scanId.slice(PREFIX.length));

@@ -11,13 +11,15 @@ import { needsFetch } from './states';
 
 type AnyQueue = QueueName | GuardQueueName;
 
+const isLight = ({ isHeavy, sizeBytes = 0 }: ScanRecord): boolean =>
+  !isHeavy && sizeBytes <= LIMITS.directUploadBytes;
+
 function queueFor(scan: ScanRecord): AnyQueue {
   if (scan.result) return 'webhook';
   if (scan.object?.wasDenied) return 'guard';
   if (scan.object) return scan.object.isBackfill ? 'backfill' : 'objects';
   if (needsFetch(scan)) return 'fetch';
-  const isLight = !scan.isHeavy && (scan.sizeBytes ?? 0) <= LIMITS.directUploadBytes;
-  return isLight && scan.mode !== 'presigned' ? 'direct' : 'bulk';
+  return isLight(scan) && scan.mode !== 'presigned' ? 'direct' : 'bulk';
 }
 
 /** Where a message waits. On a standard queue a group is a tenant, whose backlog does not hold up the others. */
@@ -61,6 +63,12 @@ export class Queues {
   /** Wakes the guard function for an ended scan's tag and event. */
   publish(scan: ScanRecord): Promise<void> {
     return this.send(routeOf(scan, 'guard'), { scanId: scan.id }, 0);
+  }
+
+  preview(scan: ScanRecord): Promise<void> {
+    const queue = scan.object ? 'objects' : isLight(scan) ? 'direct' : 'bulk';
+    // As a tenant of its own, a reviewer does not wait behind the account's uploads.
+    return this.send({ queue, group: `previews/${scan.accountId}` }, { previewOf: scan.id }, 0);
   }
 
   rescanRoute({ accountId }: EntryKey): Route {

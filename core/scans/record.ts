@@ -16,6 +16,7 @@ import { outputFilesSchema, storedOutputsSchema } from '../outputs/record';
 import { type Analyses, analysesSchema, outlineSchema } from '../report/analysis';
 import { dismiss } from '../results/findings';
 import { type Judgement, judge } from '../results/verdict';
+import { previewStateSchema, storedReviewSchema } from '../review/record';
 import { earliest } from '../time';
 
 const resultSchema = z.object({
@@ -34,6 +35,7 @@ const resultSchema = z.object({
   dismissed: z.array(z.string()),
   /** The time of the latest override, or removal of one, that `dismissed` follows. */
   overridesAsOf: z.int().optional(),
+  review: storedReviewSchema.optional(),
   /** Set exactly when the status is `failed`. */
   failure: z.enum(SCAN_FAILURES).optional(),
   cause: z.string().optional(),
@@ -99,6 +101,7 @@ export const scanRecordSchema = z.object({
   /** Stored with the result, unless no file was read. */
   outputs: storedOutputsSchema.optional(),
   outputFiles: outputFilesSchema.optional(),
+  preview: previewStateSchema.optional(),
   /** Compact JSON text, because parsing it would round 64-bit integers. */
   metadataJson: z.string(),
 
@@ -169,6 +172,7 @@ export function scanDueAt(scan: ScanRecord): number | undefined {
     checkAt,
     scan.discardAt,
     scan.outputFiles?.discardAt,
+    scan.preview?.discardAt,
     scan.object?.checkAt,
     scan.object?.retryAt,
   );

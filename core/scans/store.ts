@@ -97,7 +97,7 @@ export class ScanStore {
 
   /** Newest first. This index may lag a moment behind the records. */
   async *summaries(accountId: string, range: IdRange, pageSize: number) {
-    for await (const item of this.table.descending(listOf(accountId), range, pageSize, LIST_INDEX))
+    for await (const item of this.table.between(listOf(accountId), range, pageSize, LIST_INDEX))
       yield parseListEntry(item);
   }
 }

@@ -26,13 +26,13 @@ export async function* findCandidates(
   pageSize: number,
 ): AsyncGenerator<Candidate> {
   const { subject, fileHash } = filters;
-  if (subject) return yield* scans.index.newestFirst(accountId, subjectTerm(subject), range, pageSize);
+  if (subject) return yield* scans.index.entries(accountId, subjectTerm(subject), range, pageSize);
 
   const flag = flagFor(filters);
   const hasIndex = (fileHash || flag) && (await migration.read()).isIndexed;
   if (hasIndex && fileHash) return yield* cache.scansOf({ accountId, hash: fileHash }, range, pageSize);
   if (hasIndex && flag) {
-    for await (const entry of scans.index.newestFirst(accountId, flag, range, pageSize)) {
+    for await (const entry of scans.index.entries(accountId, flag, range, pageSize)) {
       const isSettled = entry.writtenAt < clock() - SETTLED_MS;
       const checkEntry = async (scan: ScanRecord | undefined) => {
         if (isSettled && !(scan && flagsOf(scan).includes(flag)))

@@ -29,10 +29,11 @@ export function findingKindsOf(result: ScanResult): FindingKind[] {
 
 export function flagsOf(scan: ScanRecord): Flag[] {
   if (!scan.result) return [];
+  const action = decisionOf(scan)?.action;
   const facts = [
     ...findingKindsOf(scan.result),
     judgeResult(scan.result).verdict,
-    decisionOf(scan)?.action,
+    scan.object?.isReplaced && action === 'review' ? undefined : action,
     webhookStatusOf(scan.events, 'none') === 'failed' && 'webhook',
   ];
   return FLAGS.filter((flag) => facts.includes(flag));

@@ -14,6 +14,8 @@ export interface ScanSearch {
   limit: number;
   /** The id that the page before ended at. */
   below?: string;
+  /** For the first page of a search by a flag. */
+  isOldestFirst?: boolean;
 }
 
 /** A page ends early at any of these. The last keeps an answer well under Lambda's 6 MB. */
@@ -29,10 +31,10 @@ const SPARSE_PAGE_SIZE = 500;
 export async function listScans(
   services: ScanServices,
   accountId: string,
-  { filters, limit, below }: ScanSearch,
+  { filters, limit, below, isOldestFirst }: ScanSearch,
 ): Promise<{ scans: ListedScan[]; endedAt?: string }> {
   const { since = 0, until, filename, status } = filters;
-  const range = idRange({ since: since - ID_LEAD_MS, until, below });
+  const range = { ...idRange({ since: since - ID_LEAD_MS, until, below }), isAscending: isOldestFirst };
   const pageSize = filename || status ? SPARSE_PAGE_SIZE : Math.max(limit + 1, 25);
   const candidates = findCandidates(services, accountId, filters, range, pageSize);
   const scans: ListedScan[] = [];
@@ -60,6 +62,8 @@ export async function listScans(
       const scan = records.get(scanId);
       const listed = scan?.accountId === accountId && isVisible(scan, services.clock()) && listedScan(scan);
       if (!listed || !scanMatches(listed, filters)) continue;
+      // The queue has each object once.
+      if (filters.decision === 'review' && scan?.object?.isReplaced) continue;
       if (!hasRoom()) return { scans, endedAt: scans.at(-1)?.scan_id };
       scans.push(listed);
       used.answerBytes += Buffer.byteLength(JSON.stringify(listed));

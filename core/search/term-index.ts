@@ -58,13 +58,13 @@ export class ScanIndex {
     await (writtenAt ? this.table.deleteIf(key, 'writtenAt', writtenAt) : this.table.delete(key));
   }
 
-  async *newestFirst(
+  async *entries(
     accountId: string,
     term: string,
     range: IdRange,
     pageSize: number,
   ): AsyncGenerator<IndexEntry> {
-    for await (const item of this.table.descending(partitionOf(accountId, term), range, pageSize)) {
+    for await (const item of this.table.between(partitionOf(accountId, term), range, pageSize)) {
       const { sk, writtenAt } = entrySchema.parse(item);
       yield { scanId: sk, writtenAt };
     }

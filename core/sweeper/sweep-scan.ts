@@ -2,6 +2,7 @@ import { logger, recordMetric } from '../aws/telemetry';
 import { deleteRemains } from '../erasure/erase-scan';
 import { checkObjectLater, isContested, releaseObject } from '../guard/states';
 import { discardOutputs } from '../outputs/discard';
+import { discardPreview } from '../review/preview';
 import { discardBytes, failScan } from '../scans/finish';
 import { routeOf } from '../scans/queues';
 import { isAccepted, isErased, nextEvent, type ScanRecord, scanDueAt } from '../scans/record';
@@ -95,6 +96,7 @@ export async function sweepScan(services: Services, scanId: string, requeuer: Re
   }
   if (scan.discardAt !== undefined && scan.discardAt <= now) scan = await discardBytes(services, scan);
   if ((scan.outputFiles?.discardAt ?? Infinity) <= now) scan = await discardOutputs(services, scan);
+  if ((scan.preview?.discardAt ?? Infinity) <= now) scan = await discardPreview(services, scan);
   if (!isOverdue && !requeuer.refill) return;
   if (!scan.result) await sweepUnfinished(services, scan, requeuer);
   else if (nextEvent(scan) && !scan.object?.isTagPending) await requeue(services, scan, requeuer);

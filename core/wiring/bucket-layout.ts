@@ -8,6 +8,9 @@ export const FILE_PREFIX = 'files/';
 export const OUTPUT_PREFIX = 'outputs/';
 
 export const outputKey = (scanId: string, hash: string): string => `${OUTPUT_PREFIX}${scanId}/${hash}`;
+/** In place of a hash, for a scan's preview. */
+export const PREVIEW_FILE = 'preview';
+
 export const uploadKey = (scanId: string): string => `${UPLOAD_PREFIX}${scanId}`;
 export const fileKey = (scanId: string): string => `${FILE_PREFIX}${scanId}`;
 

@@ -3,6 +3,7 @@ import { packedPoliciesSchema } from '../policy/named';
 import { contentSettingsSchema } from './content-settings';
 import { packedPatternsSchema } from './custom-patterns';
 import { guardsSchema } from './guards';
+import { oidcSchema } from './oidc';
 
 const name = z.string().min(1);
 const amount = z.string().transform(Number).pipe(z.number().min(0));
@@ -16,6 +17,7 @@ const scanResources = {
   FETCH_QUEUE_URL: name,
   WEBHOOK_QUEUE_URL: name,
   FILE_RETENTION_HOURS: amount,
+  REVIEW_RETENTION_DAYS: amount,
   RESULT_RETENTION_DAYS: amount,
 };
 
@@ -55,6 +57,7 @@ export const scanEnvironment = z.object({ ...scanResources, ...guardQueues });
 
 export const apiEnvironment = z.object({
   ...scanResources,
+  ...guardQueues,
   ...accountResources,
   ...definitionsResources,
   ...content,
@@ -64,6 +67,16 @@ export const apiEnvironment = z.object({
   POLICIES: packedPoliciesSchema,
   /** Where `upload_url` points, if not at the endpoint that the function itself uses. */
   UPLOAD_ENDPOINT: z.url().optional(),
+});
+
+export const dashboardEnvironment = apiEnvironment.extend({
+  OIDC: z
+    .string()
+    .transform((text): unknown => JSON.parse(text))
+    .pipe(oidcSchema)
+    .optional(),
+  /** Set by the local run only. A deployment reads it from Secrets Manager. */
+  OIDC_CLIENT_SECRET: name.optional(),
 });
 
 export const scannerEnvironment = z.object({

@@ -9,6 +9,7 @@ export type GuardQueueName = (typeof GUARD_QUEUE_NAMES)[number];
 
 // Messages are hints that carry ids only: the tables say whether anything is pending.
 export const scanMessageSchema = z.object({ scanId: z.string() });
+export const previewMessageSchema = z.object({ previewOf: z.string() });
 const fileSchema = z.object({ accountId: z.string(), hash: z.string() });
 export const rescanMessageSchema = fileSchema.extend({ spareScanIds: z.array(z.string()).default([]) });
 

@@ -10,13 +10,12 @@ export function Badges({ scan }: { scan: ScanSummary }) {
   return (
     <span class="badges">
       {scan.decision && <Badge {...ACTION_LABELS[scan.decision.action]} />}
+      {scan.decision?.review && <Badge tone="plain" label="Reviewed" />}
       <Badge {...OUTCOMES[outcome]} />
       {scan.has_gaps && !saysGaps && <Badge tone="warn" label="Has gaps" />}
-      {scan.overridden ? (
-        <Badge tone="warn" label="Overridden" />
-      ) : (
-        scan.revised && <Badge tone="warn" label="Revised" />
-      )}
+      {scan.finding_kinds.includes('secret') && <Badge tone="warn" label="Has secrets" />}
+      {scan.overridden && <Badge tone="warn" label="Overridden" />}
+      {(scan.rescanned || (scan.revised && !scan.overridden)) && <Badge tone="warn" label="Revised" />}
       {scan.webhook_status === 'failed' && <Badge tone="warn" label="Webhook failed" />}
       {scan.webhook_status === 'pending' && scan.verdict && <Badge tone="plain" label="Webhook pending" />}
     </span>

@@ -6,7 +6,7 @@ import type { Scan } from '../../core/contract/responses';
 import { hasDismissal } from '../../core/contract/scan-summary';
 import { GAP_REASONS } from '../../core/contract/vocabulary';
 import { count, humanize, percent, pluralize, shortList } from '../format';
-import { type Tone, whyUnchecked } from '../labels';
+import { findingLabel, type Tone, whyUnchecked } from '../labels';
 
 type Analysis = NonNullable<ScanDetails['analyses']>['virus' | 'nsfw' | 'text'];
 
@@ -66,7 +66,7 @@ function TextSummary({
         {pii.count === 0 ? 'No personal data found' : 'Personal data: '}
         {counts.map(([type, times]) => (
           <span key={type} class="tag">
-            {humanize(type)} × {count(times)}
+            {findingLabel(type)} × {count(times)}
           </span>
         ))}
         {unlisted > 0 && pluralize(unlisted, 'value')}

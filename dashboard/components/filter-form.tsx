@@ -1,9 +1,10 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { LIMITS } from '../../core/contract/limits';
+import { readScan } from '../api';
 import { ACTION_LABELS } from '../labels';
 import { type Filters, listAddress, RESULTS, scanIdIn, WEBHOOK_LABELS } from '../scan-filters';
 
-/** A button or a list applies at once. What is typed applies with them, or with Enter or Search. */
+/** A button, a list or a date applies at once. What is typed applies with them, with Enter, or when its field is left. */
 export function FilterForm({ filters }: { filters: Filters }) {
   const [draft, setDraft] = useState(filters);
   useLayoutEffect(() => setDraft(filters), [listAddress(filters)]);
@@ -17,13 +18,24 @@ export function FilterForm({ filters }: { filters: Filters }) {
   function submit(event: Event): void {
     event.preventDefault();
     const scanId = scanIdIn(draft.search ?? '');
-    if (scanId) location.hash = `#/scans/${scanId}`;
+    // A file can be named like an id.
+    if (scanId)
+      readScan(scanId).then(
+        () => (location.hash = `#/scans/${scanId}`),
+        () => apply(),
+      );
     else apply();
   }
   const typed = (name: keyof Filters) => ({
     value: draft[name] ?? '',
     onInput: ({ currentTarget }: { currentTarget: HTMLInputElement }) =>
       setDraft({ ...draft, [name]: currentTarget.value }),
+  });
+  // Typing a year passes through 0002 and 0020.
+  const picked = (name: 'from' | 'to') => ({
+    ...typed(name),
+    onChange: ({ currentTarget: { value } }: { currentTarget: HTMLInputElement }) =>
+      !value.startsWith('0') && apply({ [name]: value }),
   });
   const select = (title: string, name: keyof Filters, choices: Record<string, { label: string }>) => (
     <label>
@@ -52,6 +64,7 @@ export function FilterForm({ filters }: { filters: Filters }) {
           spellcheck={false}
           maxLength={LIMITS.filenameCharacters}
           {...typed('search')}
+          onChange={({ currentTarget: { value } }) => scanIdIn(value) || apply({ search: value })}
         />
         <button type="submit" class="primary">
           Search
@@ -75,13 +88,13 @@ export function FilterForm({ filters }: { filters: Filters }) {
           {select('Decision', 'decision', ACTION_LABELS)}
           {select('Webhook', 'webhook', WEBHOOK_LABELS)}
           <label>
-            Subject <input spellcheck={false} {...typed('subject')} />
+            Subject <input spellcheck={false} {...typed('subject')} onChange={() => apply()} />
           </label>
           <label>
-            From <input type="date" max={draft.to} {...typed('from')} />
+            From <input type="date" max={draft.to} {...picked('from')} />
           </label>
           <label>
-            To <input type="date" min={draft.from} {...typed('to')} />
+            To <input type="date" min={draft.from} {...picked('to')} />
           </label>
         </div>
       </details>

@@ -2,7 +2,7 @@ import type { ComponentChildren } from 'preact';
 import type { HistoryEntry } from '../../core/contract/details';
 import type { Scan } from '../../core/contract/responses';
 import type { HistoryEvent } from '../../core/contract/vocabulary';
-import { dateTime } from '../format';
+import { dateTime, withoutReordering } from '../format';
 import { OUTCOMES } from '../labels';
 import { summaryOf } from '../scan-summary';
 import { CopyField } from './copy-field';
@@ -16,6 +16,8 @@ const EVENTS: Record<HistoryEvent, string> = {
   threat_tagged: 'Tagged as a threat by GuardDuty',
   overridden: 'Overridden by an operator',
   override_removed: 'Override removed',
+  reviewed: 'Reviewed',
+  review_removed: 'Review undone',
 };
 
 const REASONS: Partial<Record<HistoryEvent, string>> = {
@@ -26,7 +28,7 @@ const REASONS: Partial<Record<HistoryEvent, string>> = {
 };
 
 const reasonOf = ({ event, reason }: HistoryEntry) =>
-  reason ? <bdi class="path">{reason}</bdi> : REASONS[event];
+  reason ? <bdi class="path">{withoutReordering(reason)}</bdi> : REASONS[event];
 
 function Change(props: { entry?: HistoryEntry; history: HistoryEntry[]; children?: ComponentChildren }) {
   const { entry, history, children } = props;
@@ -65,13 +67,15 @@ function Change(props: { entry?: HistoryEntry; history: HistoryEntry[]; children
 /** The latest revision, and an override for as long as it holds. */
 export function LatestChange({ scan }: { scan: Scan }) {
   const history = scan.details?.history ?? [];
-  const latest = history.at(-1);
+  const latest = history.findLast(({ event }) => event !== 'overridden' && !event.startsWith('review'));
   const override = history.findLast(({ event }) => event === 'overridden');
   return (
     <>
-      {latest && latest.event !== 'completed' && latest !== override && (
-        <Change entry={latest} history={history} />
-      )}
+      {latest &&
+        latest.event !== 'completed' &&
+        !(latest.event === 'override_removed' && summaryOf(scan).overridden) && (
+          <Change entry={latest} history={history} />
+        )}
       {summaryOf(scan).overridden && (
         <Change entry={override} history={history}>
           <details>

@@ -1,16 +1,15 @@
 import type { ComponentChildren } from 'preact';
-import { useRef } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { LIMITS } from '../../core/contract/limits';
-import type { Usage } from '../../core/contract/responses';
-import { RequestError } from '../api';
 import { percent, pluralize, sentence, size } from '../format';
 import { useIsOnScreen } from '../hooks';
+import { typeLabel } from '../labels';
 import { summaryOf } from '../scan-summary';
 import { isUnsent, type Job, type JobState, nameOf } from '../uploads/job';
+import { updateJob } from '../uploads/jobs';
 import { useScan } from '../use-scan';
 import { Badges } from './badges';
 import { Name } from './name';
-import { whyRefused } from './quota';
 import { Result } from './result';
 import { Async, Notice } from './states';
 
@@ -30,12 +29,14 @@ function Sent({ job, scanId, isOnScreen }: { job: Job; scanId: string; isOnScree
   const loaded = useScan(scanId, isOnScreen);
   const scan = loaded.data?.scan;
   const { type, parts_total: parts, size_bytes: bytes } = scan?.details ?? {};
+  useLayoutEffect(() => scan && updateJob(job.id, { summary: summaryOf(scan) }), [loaded.data?.json]);
   if (loaded.error?.status === 404) return <Title job={job} status={<span class="muted">Erased</span>} />;
   return (
     <>
       <Title job={job} status={scan && <Badges scan={summaryOf(scan)} />}>
         <span class="muted">
-          {type && `${type} · `}
+          {job.options.policy && `Policy: ${job.options.policy} · `}
+          {type && `${typeLabel(type)} · `}
           {parts ? `${pluralize(parts, 'part')} · ` : ''}
           {typeof bytes === 'number' && `${size(bytes)} · `}
           <a href={`#/scans/${scanId}`}>Details</a>
@@ -54,6 +55,7 @@ const PROBLEMS: Partial<Record<JobState, { tone: 'bad' | 'warn' | 'plain'; title
       text: 'It goes on if the connection comes back.',
     },
     interrupted: { tone: 'bad', title: 'The upload was interrupted' },
+    paused: { tone: 'warn', title: 'Not sent', text: 'The session ended first.' },
     cancelled: { tone: 'plain', title: 'Cancelled' },
     refused: { tone: 'bad', title: 'Not scanned' },
     unscannable: { tone: 'bad', title: 'Not scanned' },
@@ -72,16 +74,14 @@ const COUNTED: Record<Job['counted'], string> = {
 
 interface JobProps {
   job: Job;
-  usage?: Usage;
   onRetry(): void;
   onCancel(): void;
 }
 
-function Unsent({ job, usage, onRetry, onCancel }: JobProps) {
+function Unsent({ job, onRetry, onCancel }: JobProps) {
   const { state, error, uploaded = 0 } = job;
   const problem = PROBLEMS[state];
-  const isOverQuota = error instanceof RequestError && error.isOverQuota;
-  const cause = isOverQuota && usage ? whyRefused(usage) : error && sentence(error.message);
+  const cause = error && sentence(error.message);
   const isRunning = state === 'waiting' || state === 'sending' || state === 'stalled';
   return (
     <>
@@ -93,7 +93,8 @@ function Unsent({ job, usage, onRetry, onCancel }: JobProps) {
       {isRunning && <progress value={uploaded} aria-label="Upload" />}
       {problem && (
         <Notice tone={problem.tone} title={problem.title}>
-          {cause ?? problem.text} {state !== 'expired' && COUNTED[job.counted]}
+          {cause ?? problem.text}{' '}
+          {state !== 'expired' && (state !== 'unscannable' || job.counted === 'no') && COUNTED[job.counted]}
         </Notice>
       )}
       {state !== 'unscannable' && (

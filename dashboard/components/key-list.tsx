@@ -1,21 +1,16 @@
 import type { ListedKey } from '../../core/contract/keys';
-import { call, type RequestError } from '../api';
+import { call, unlessGone } from '../api';
 import { dateTime } from '../format';
 import { Confirm } from './confirm';
+import { Name } from './name';
 import { Table } from './page';
 import { Badge, Empty } from './states';
 
 const ORIGINS = { dashboard: 'in the dashboard', command_line: 'by the operator' };
 
-/** A key that is already gone was revoked by an attempt whose answer was lost, or in another tab. */
-const revoke = (keyId: string) =>
-  call('DELETE', `keys/${keyId}`).catch((error: RequestError) => {
-    if (error.status !== 404) throw error;
-  });
-
 const WithNote = ({ text, note }: { text: string; note: string | null }) => (
   <span class="with-note">
-    <bdi>{text}</bdi>
+    <Name text={text} />
     {note && <small class="muted">{note}</small>}
   </span>
 );
@@ -43,10 +38,14 @@ export function KeyList({ keys, onRevoked }: { keys: ListedKey[]; onRevoked(key:
           label="Revoke"
           question="Revoke this key?"
           ifUnsure="The key may already be refused. Press Revoke again to be sure."
-          act={() => revoke(key.key_id).then(() => onRevoked(key))}
+          act={() =>
+            call('DELETE', `keys/${key.key_id}`)
+              .catch(unlessGone)
+              .then(() => () => onRevoked(key))
+          }
         >
           <strong>
-            <bdi>{key.name}</bdi>
+            <Name text={key.name} />
           </strong>{' '}
           ({key.key_id}) stops working at once, and for good.{' '}
           {isOnlyScanner(key)

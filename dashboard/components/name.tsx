@@ -1,17 +1,15 @@
 import { withoutReordering } from '../format';
 
-const ENDING_CHARACTERS = 8;
-const SHOWN_WHOLE = 24;
+/** More than a file's name has, so that only an address is ever cut. */
+const MOST_CHARACTERS = 300;
 
-/** A stranger's text. A long one loses its middle, so that it takes one line and its extension stays in sight. */
+/** A stranger's text. It wraps, because two long names may differ anywhere. */
 export function Name({ text }: { text: string }) {
-  const shown = withoutReordering(text);
-  const characters = [...shown];
-  if (characters.length <= SHOWN_WHOLE) return <bdi class="name">{shown}</bdi>;
-  return (
-    <bdi class="name" title={shown}>
-      <span>{characters.slice(0, -ENDING_CHARACTERS).join('')}</span>
-      <span>{characters.slice(-ENDING_CHARACTERS).join('')}</span>
-    </bdi>
-  );
+  const characters = [...withoutReordering(text)];
+  const half = MOST_CHARACTERS / 2;
+  const shown =
+    characters.length > MOST_CHARACTERS
+      ? [...characters.slice(0, half), '…', ...characters.slice(-half)]
+      : characters;
+  return <bdi class="name">{shown.join('')}</bdi>;
 }

@@ -1,27 +1,37 @@
 import { useState } from 'preact/hooks';
 import { type MadeKey, type NewKey, SCOPE_MEANINGS } from '../../core/contract/keys';
 import { KEY_SCOPES, type KeyScope } from '../../core/contract/vocabulary';
+import { useAction } from '../actions';
 import { call } from '../api';
 import { pluralize } from '../format';
-import { useAction } from '../hooks';
-import { ActionError } from './action-error';
+import { newSecrets } from '../new-secrets';
+import { ReportNotice } from './reports';
 
 const LIFETIMES_DAYS = [1, 7, 30, 90, 365];
 
 const BLANK: NewKey = { name: '', scopes: ['scan'] };
 
 /** `onAttempt` hears of a failure too, since a key may have been made all the same. */
-export function NewKeyForm({ onMade, onAttempt }: { onMade(key: MadeKey): void; onAttempt(): void }) {
+export function NewKeyForm({ onAttempt }: { onAttempt(): void }) {
   const [fields, setFields] = useState(BLANK);
   const change = (changed: Partial<NewKey>) => setFields((current) => ({ ...current, ...changed }));
   const toggle = (scope: KeyScope, isOn: boolean) =>
     change({
       scopes: KEY_SCOPES.filter((other) => (other === scope ? isOn : fields.scopes.includes(other))),
     });
-  const making = useAction(async () => {
-    onMade(await call<MadeKey>('POST', 'keys', fields).finally(onAttempt));
-    setFields(BLANK);
-  });
+  const making = useAction(
+    async () => {
+      const key = await call<MadeKey>('POST', 'keys', fields).finally(onAttempt);
+      newSecrets.set((all) => ({ ...all, keys: [key, ...all.keys] }));
+      setFields(BLANK);
+    },
+    {
+      name: 'Make key',
+      ifUnsure:
+        'Your other keys work as before. If the new key appears in the list of keys, nobody has seen it: revoke it, and make another.',
+    },
+  );
+
   return (
     <form
       class="stack"
@@ -71,10 +81,7 @@ export function NewKeyForm({ onMade, onAttempt }: { onMade(key: MadeKey): void; 
           </label>
         ))}
       </fieldset>
-      <ActionError
-        {...making}
-        ifUnsure="Your other keys work as before. If the new key appears in the list above, nobody has seen it: revoke it, and make another."
-      />
+      <ReportNotice report={making.report} />
       <div class="row">
         <button type="submit" class="primary" aria-disabled={making.isBusy}>
           Make key

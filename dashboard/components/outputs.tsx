@@ -2,18 +2,34 @@ import type { ComponentChildren } from 'preact';
 import type { Download, RefusedOutput, SafeCopy, TextOutput } from '../../core/contract/outputs';
 import { UNCHECKED_BECAUSE } from '../../core/contract/reason-words';
 import type { Scan } from '../../core/contract/responses';
-import type { OutputName } from '../../core/contract/vocabulary';
+import type { FileName, OutputName } from '../../core/contract/vocabulary';
+import { useAction } from '../actions';
 import { call } from '../api';
 import { pluralize, size } from '../format';
-import { useAction } from '../hooks';
 import { ACTION_LABELS, OUTCOMES, REMOVED_LABELS } from '../labels';
+import { useMay } from '../session';
 import { Name } from './name';
 import { PartList, Path } from './parts';
-import { Notice } from './states';
+import { ReportNotice } from './reports';
 
-async function save(scanId: string, name: OutputName): Promise<void> {
+async function save(scanId: string, name: FileName): Promise<void> {
   const { url } = await call<Download>('GET', `v1/scan/${encodeURIComponent(scanId)}/files/${name}`);
   Object.assign(document.createElement('a'), { href: url, download: '' }).click();
+}
+
+export function DownloadButton({ scanId, name, title }: { scanId: string; name: FileName; title: string }) {
+  const download = useAction(() => save(scanId, name), { name: 'Download' });
+  if (!useMay('download')) return null;
+  return (
+    <>
+      <div class="row start">
+        <button type="button" aria-disabled={download.isBusy} onClick={download.run}>
+          Download {title}
+        </button>
+      </div>
+      <ReportNotice report={download.report} />
+    </>
+  );
 }
 
 interface OutputProps {
@@ -26,17 +42,9 @@ interface OutputProps {
 }
 
 function Output({ scanId, name, title, output, isWithheld, children }: OutputProps) {
-  const download = useAction(() => save(scanId, name));
   return (
     <section class="parts" aria-label={title}>
-      <div class="row">
-        <h3>{title}</h3>
-        {output.status === 'done' && !isWithheld && (
-          <button type="button" aria-disabled={download.isBusy} onClick={download.run}>
-            Download {title.toLowerCase()}
-          </button>
-        )}
-      </div>
+      <h3>{title}</h3>
       {output.status === 'refused' && (
         <p class="muted">
           Not made, because{' '}
@@ -44,10 +52,8 @@ function Output({ scanId, name, title, output, isWithheld, children }: OutputPro
         </p>
       )}
       {children}
-      {download.error && (
-        <Notice tone="bad" title="Not downloaded">
-          {download.error}.
-        </Notice>
+      {output.status === 'done' && !isWithheld && (
+        <DownloadButton scanId={scanId} name={name} title={title.toLowerCase()} />
       )}
     </section>
   );

@@ -4,8 +4,8 @@ import { uncheckedParts } from '../../client/describe-parts';
 import type { ScanDetails } from '../../core/contract/details';
 import { LIMITS } from '../../core/contract/limits';
 import { PATH_SEPARATOR } from '../../core/contract/reason-words';
-import { count, humanize, withoutReordering } from '../format';
-import { FINDING_LABELS, TRAIT_LABELS } from '../labels';
+import { count, withoutReordering } from '../format';
+import { FINDING_LABELS, findingLabel, TRAIT_LABELS } from '../labels';
 
 const SHOWN_AT_FIRST = 5;
 
@@ -57,9 +57,9 @@ export function Parts({ details: { filename, findings, traits, gaps } }: { detai
       <PartList
         title="Findings"
         rows={withoutRepeats(findings ?? []).map(({ kind, name, path, count: times }, index) => (
-          <li key={index} class={kind === 'pii' || kind === 'secret' ? 'plain' : 'bad'}>
+          <li key={index} class={kind === 'pii' ? 'plain' : kind === 'secret' ? 'warn' : 'bad'}>
             <span>
-              <strong>{kind === 'malware' ? name : humanize(name)}</strong>{' '}
+              <strong>{kind === 'malware' ? name : findingLabel(name)}</strong>{' '}
               <span class="muted">
                 × {count(times)} · {FINDING_LABELS[kind]}
               </span>

@@ -1,13 +1,15 @@
 import type { Usage } from '../../core/contract/responses';
+import { PLAN_NAMES } from '../../core/contract/vocabulary';
 import { count, date, pluralize } from '../format';
 import { Notice } from './states';
 
 const WARN_FROM = 0.8;
 
-const UPGRADE = 'For more now, ask the operator for a larger plan.';
+const upgrade = ({ plan }: Usage) =>
+  plan === PLAN_NAMES.at(-1) ? '' : 'For more now, ask the operator for a larger plan.';
 
-export const whyRefused = ({ scans_quota, period_ends }: Usage): string =>
-  `The free plan allows ${pluralize(scans_quota, 'scan')} a month. New scans are refused until ${date(period_ends)}, 00:00 UTC. ${UPGRADE}`;
+const whyRefused = (usage: Usage): string =>
+  `The free plan allows ${pluralize(usage.scans_quota, 'scan')} a month. New scans are refused until ${date(usage.period_ends)}, 00:00 UTC. ${upgrade(usage)}`;
 
 /** Nothing, until most of the quota is used. */
 export function QuotaNotice({ usage }: { usage: Usage }) {
@@ -19,13 +21,13 @@ export function QuotaNotice({ usage }: { usage: Usage }) {
       <Notice tone="warn" title="The quota is used up">
         {plan === 'free'
           ? whyRefused(usage)
-          : `The plan includes ${pluralize(quota, 'scan')} a month. Further scans are billed as overage ${until}. The operator can move you to a larger plan.`}
+          : `The plan includes ${pluralize(quota, 'scan')} a month. Further scans are billed as overage ${until}. ${upgrade(usage)}`}
       </Notice>
     );
   }
   return (
     <Notice tone="warn" title={`${count(quota - used)} of ${pluralize(quota, 'scan')} left`}>
-      After that, scans are {plan === 'free' ? 'refused' : 'billed as overage'} {until}. {UPGRADE}
+      After that, scans are {plan === 'free' ? 'refused' : 'billed as overage'} {until}. {upgrade(usage)}
     </Notice>
   );
 }

@@ -2,6 +2,7 @@ import { applyEdits, findNodeAtLocation, format, parseTree } from 'jsonc-parser'
 import type { ScanDetails } from '../../core/contract/details';
 import type { ScanResponse } from '../api';
 import { count, date, dateTime, pluralize, size, withoutReordering } from '../format';
+import { typeLabel } from '../labels';
 import { listAddress } from '../scan-filters';
 import { CopyField } from './copy-field';
 import { Card, DescriptionList } from './page';
@@ -44,7 +45,7 @@ function itemsOf({ scan, json }: ScanResponse, details: ScanDetails) {
     Submitted: dateTime(created_at),
     [history.length > 1 ? 'First result' : 'Ended']:
       endedAt && `${dateTime(endedAt)}${cached ? ', from the cache' : ''}`,
-    Type: type ? `${type} (${media_type})` : media_type,
+    Type: type ? `${typeLabel(type)} (${media_type})` : media_type,
     Parts: parts_total === 0 ? 'None' : parts_total && count(parts_total),
     Size: size_bytes === null ? 'Unknown' : size(size_bytes),
     Hash: result && (

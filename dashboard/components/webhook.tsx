@@ -1,12 +1,14 @@
 import { RefreshCw } from 'lucide-preact';
 import type { ScanDetails, WebhookAttempt, WebhookEventState } from '../../core/contract/details';
+import { useAction } from '../actions';
 import { call } from '../api';
 import { dateTime } from '../format';
-import { useAction } from '../hooks';
 import type { Tone } from '../labels';
 import { plainCause } from '../plain-messages';
+import { useMay } from '../session';
 import { Card, DescriptionList, Table } from './page';
-import { Badge, Notice } from './states';
+import { ReportNotice } from './reports';
+import { Badge } from './states';
 
 const EVENTS: Record<WebhookEventState['event'], string> = {
   'scan.complete': 'First result',
@@ -33,9 +35,11 @@ function EventState(props: {
 }) {
   const { webhook_id, event, status } = props.event;
   const outlook = outlookOf(props.event);
-  const resend = useAction(() =>
-    call('POST', `scans/${props.scanId}/resend?webhook_id=${webhook_id}`).then(props.onResent),
+  const resend = useAction(
+    () => call('POST', `scans/${props.scanId}/resend?webhook_id=${webhook_id}`).finally(props.onResent),
+    { name: 'Resend', ifUnsure: "The scan's page lists each attempt." },
   );
+  const mayResend = useMay('manage');
   return (
     <li class="stack">
       <div class="row">
@@ -44,16 +48,14 @@ function EventState(props: {
           <Badge {...STATES[status]} />
           <span class="muted mono">{webhook_id}</span>
         </div>
-        <button type="button" aria-disabled={resend.isBusy} onClick={resend.run}>
-          <RefreshCw /> Resend<span class="sr-only"> {EVENTS[event].toLowerCase()}</span>
-        </button>
+        {mayResend && (
+          <button type="button" aria-disabled={resend.isBusy} onClick={resend.run}>
+            <RefreshCw /> Resend<span class="sr-only"> {EVENTS[event].toLowerCase()}</span>
+          </button>
+        )}
       </div>
       {outlook && <p class="muted">{outlook}</p>}
-      {resend.error && (
-        <Notice tone="bad" title="Not resent">
-          {resend.error}
-        </Notice>
-      )}
+      <ReportNotice report={resend.report} />
       {props.attempts.length > 0 && (
         <Table
           columns={['Attempted', 'Answer']}

@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import { call, type ScanResponse } from '../api';
+import { call, type ScanResponse, unlessGone } from '../api';
 import { Badges } from '../components/badges';
 import { Confirm } from '../components/confirm';
 import { History } from '../components/history';
@@ -10,7 +10,8 @@ import { ScanFacts } from '../components/scan-facts';
 import { Async, Empty } from '../components/states';
 import { Webhook } from '../components/webhook';
 import { lastList } from '../scan-filters';
-import { summaryOf } from '../scan-summary';
+import { decisionOf, summaryOf, titleOf } from '../scan-summary';
+import { useMay } from '../session';
 import { useScan } from '../use-scan';
 
 function Sections({
@@ -20,12 +21,13 @@ function Sections({
 }: {
   response: ScanResponse;
   onResent(): void;
-  erase(): Promise<void>;
+  erase(): Promise<unknown>;
 }) {
   const { scan } = response;
   const { details } = scan;
+  const [mayErase, mayReview] = [useMay('erase'), useMay('review')];
   if (!details) return null;
-  const name = details.filename ?? (details.source?.kind === 'url' ? details.source.url : 'Unnamed file');
+  const name = titleOf(details);
   const eraseButton = (
     <Confirm label="Erase scan" question="Erase this scan?" act={erase}>
       <strong>
@@ -45,13 +47,16 @@ function Sections({
           <Badges scan={summaryOf(scan)} />
         </div>
         <Result response={response} />
+        {mayReview && decisionOf(scan) && <a href={`#/review/${scan.scan_id}`}>Review this file</a>}
       </div>
       <ScanFacts response={response} details={details} />
       <History history={details.history} />
       <Webhook scanId={scan.scan_id} webhook={details.webhook} onResent={onResent} />
-      <Card title="Erasure" action={eraseButton}>
-        <p class="muted">Erasing a scan does not change your usage.</p>
-      </Card>
+      {mayErase && (
+        <Card title="Erasure" action={eraseButton}>
+          <p class="muted">Erasing a scan does not change your usage.</p>
+        </Card>
+      )}
     </>
   );
 }
@@ -68,11 +73,9 @@ function FollowedScan({ scanId, onErased }: { scanId: string; onErased(): void }
     );
   }
   const erase = () =>
-    call('DELETE', `v1/scan/${encodeURIComponent(scanId)}`).then(onErased, (error) => {
-      // As when an earlier press worked, and its answer was lost.
-      if (error.status !== 404) throw error;
-      onErased();
-    });
+    call('DELETE', `v1/scan/${encodeURIComponent(scanId)}`)
+      .catch(unlessGone)
+      .then(() => onErased);
   return (
     <Async loaded={loaded}>
       {(response) => <Sections response={response} onResent={loaded.reload} erase={erase} />}

@@ -1,3 +1,4 @@
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { LIMITS } from '../../core/contract/limits';
 import type { ScanList } from '../../core/contract/scan-list';
 import { call } from '../api';
@@ -7,7 +8,16 @@ import { Heading } from '../components/page';
 import { ScanTable } from '../components/scan-table';
 import { Async, Empty } from '../components/states';
 import { backOff, useLoaded } from '../hooks';
-import { apiQuery, type Filters, lastList, listAddress, parseFilters, queryString } from '../scan-filters';
+import {
+  apiQuery,
+  type Filters,
+  hashIn,
+  lastList,
+  listAddress,
+  parseFilters,
+  queryString,
+} from '../scan-filters';
+import { useMay } from '../session';
 
 const PAGE_SCANS = LIMITS.scansPerPageByDefault;
 
@@ -16,16 +26,21 @@ const REQUESTS_PER_PAGE = 10;
 
 type Page = ScanList & { requests: number };
 
-async function readPage(filters: Filters): Promise<Page> {
+async function readPage(filters: Filters, isByName = false): Promise<Page> {
   const page: Page = { scans: [], next_cursor: filters.cursor ?? null, requests: 0 };
   do {
-    const query = { ...apiQuery(filters), cursor: page.next_cursor, limit: PAGE_SCANS - page.scans.length };
+    const query = {
+      ...apiQuery(filters, isByName),
+      cursor: page.next_cursor,
+      limit: PAGE_SCANS - page.scans.length,
+    };
     const { scans, next_cursor } = await call<ScanList>('GET', `v1/scans?${queryString(query)}`);
     page.scans.push(...scans);
     page.next_cursor = next_cursor;
     page.requests++;
   } while (page.next_cursor && page.scans.length < PAGE_SCANS && page.requests < REQUESTS_PER_PAGE);
-  return page;
+  // A file can be named by a hash that is not its own.
+  return page.scans.length === 0 && !isByName && hashIn(filters.search) ? readPage(filters, true) : page;
 }
 
 /** A long search is too costly to repeat unasked. */
@@ -37,6 +52,9 @@ function refreshMs({ scans, requests }: Page, unchangedMs: number): number | und
 
 /** A cursor leads only to older scans, so the way back is remembered: for each page's address, the one before. */
 const newerPages = new Map<string, string>();
+
+/** The row that was last opened, and its page as it was, so that Back finds the place at once. */
+let left: { address: string; page?: Page; link: string; scrollY: number } | undefined;
 
 function NoScans({ filters, hasMore }: { filters: Filters; hasMore: boolean }) {
   if (hasMore) return <Empty title="No match so far">Older scans have not been searched yet.</Empty>;
@@ -53,20 +71,31 @@ function NoScans({ filters, hasMore }: { filters: Filters; hasMore: boolean }) {
 }
 
 function Results({ filters }: { filters: Filters }) {
-  const loaded = useLoaded(() => readPage(filters), refreshMs);
   const address = listAddress(filters);
+  const place = useRef(left?.address === address ? left : undefined).current;
+  const loaded = useLoaded(() => readPage(filters), refreshMs, place?.page);
+  const mayErase = useMay('erase');
+  useLayoutEffect(() => {
+    left = undefined;
+    if (!place) return;
+    [...document.links].find(({ hash }) => hash === place.link)?.focus({ preventScroll: true });
+    scrollTo(0, place.scrollY);
+  }, []);
+  const noteLeaving = (link: string) => {
+    left = { address, page: loaded.data, link, scrollY };
+  };
   const next = loaded.data?.next_cursor;
   const older = next && listAddress({ ...filters, cursor: next });
   if (older) newerPages.set(older, address);
   const newer = newerPages.get(address);
   return (
     <>
-      {filters.subject && <EraseSubject subject={filters.subject} onStarted={loaded.reload} />}
+      {filters.subject && mayErase && <EraseSubject subject={filters.subject} onStarted={loaded.reload} />}
       <div class="card">
         <Async loaded={loaded}>
           {({ scans }) =>
             scans.length > 0 ? (
-              <ScanTable scans={scans} />
+              <ScanTable scans={scans} onOpen={noteLeaving} />
             ) : (
               <NoScans filters={filters} hasMore={Boolean(older)} />
             )

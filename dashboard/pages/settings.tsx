@@ -1,27 +1,42 @@
+import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import type { SignedInAccount } from '../../core/contract/dashboard';
 import { HEADERS } from '../../core/contract/headers';
-import type { ListedKey, MadeKey } from '../../core/contract/keys';
+import type { ListedKey } from '../../core/contract/keys';
 import { BASE_URL, call, type RequestError } from '../api';
 import { Confirm } from '../components/confirm';
 import { CopyField } from '../components/copy-field';
 import { KeyList } from '../components/key-list';
+import { Members } from '../components/members';
+import { Name } from '../components/name';
 import { NewKeyForm } from '../components/new-key-form';
 import { Card, DescriptionList, Heading } from '../components/page';
+import { reveal } from '../components/reports';
 import { Async, Notice } from '../components/states';
-import { useLoaded } from '../hooks';
+import { useLoaded, whileShown } from '../hooks';
+import { type NewSecrets, newSecrets } from '../new-secrets';
 import { shellWord } from '../shell-word';
 
 const curlLine = (apiKey: string): string =>
   `echo hello | curl -H "${HEADERS.apiKey}: ${apiKey}" -F 'file=@-;filename=hello.txt' ${shellWord(`${BASE_URL}/v1/scan`)}`;
 
-/** It can appear below the screen's edge, and is lost if nobody sees it. */
-const reveal = (element: HTMLElement | null) => element?.scrollIntoView({ block: 'center' });
-
-const ShownOnce = ({ name, secret, owner }: { name: string; secret: string; owner?: string }) => (
+const ShownOnce = ({
+  name,
+  secret,
+  hide,
+  children,
+}: {
+  name: string;
+  secret: string;
+  hide(): void;
+  children?: ComponentChildren;
+}) => (
   <div class="stack" ref={reveal}>
     <Notice tone="plain" title={`Copy the new ${name} now`}>
-      <bdi>{owner ? `“${owner}”` : 'It'}</bdi> is not shown again once you leave this page.
+      <p>{children ?? 'It'} is not shown again once you hide it, or close this tab.</p>
+      <button type="button" onClick={hide}>
+        Hide it
+      </button>
     </Notice>
     <CopyField name={name} text={secret} />
   </div>
@@ -44,13 +59,15 @@ const TryTheApi = ({ apiKey }: { apiKey?: string }) => (
 );
 
 function ApiKeys() {
-  const keys = useLoaded(() => call<ListedKey[]>('GET', 'keys'));
-  const [made, setMade] = useState<MadeKey[]>([]);
+  const keys = useLoaded(() => call<ListedKey[]>('GET', 'keys'), whileShown);
+  const shown = newSecrets.use().keys;
   const [revoked, setRevoked] = useState<ListedKey[]>([]);
   const isLive = ({ key_id }: ListedKey) => !revoked.some((key) => key.key_id === key_id);
-  const shown = made.filter(isLive);
+  const hide = ({ key_id }: ListedKey) =>
+    newSecrets.set((all) => ({ ...all, keys: all.keys.filter((key) => key.key_id !== key_id) }));
   function onRevoked(key: ListedKey): void {
     setRevoked((earlier) => [key, ...earlier]);
+    hide(key);
     keys.reload();
   }
   return (
@@ -62,15 +79,17 @@ function ApiKeys() {
         </p>
         {revoked[0] && (
           <Notice tone="plain" title="The key is revoked">
-            <bdi>“{revoked[0].name}”</bdi> no longer works.
+            “<Name text={revoked[0].name} />” no longer works.
           </Notice>
         )}
         <Async loaded={keys}>{(all) => <KeyList keys={all.filter(isLive)} onRevoked={onRevoked} />}</Async>
       </Card>
       <Card title="New key">
-        <NewKeyForm onMade={(key) => setMade((earlier) => [key, ...earlier])} onAttempt={keys.reload} />
+        <NewKeyForm onAttempt={keys.reload} />
         {shown.map((key) => (
-          <ShownOnce key={key.key_id} name="API key" owner={key.name} secret={key.api_key} />
+          <ShownOnce key={key.key_id} name="API key" secret={key.api_key} hide={() => hide(key)}>
+            “<Name text={key.name} />”
+          </ShownOnce>
         ))}
       </Card>
       <TryTheApi apiKey={shown.find(({ scopes }) => scopes.includes('scan'))?.api_key} />
@@ -79,14 +98,15 @@ function ApiKeys() {
 }
 
 function WebhookSecret() {
-  const [secret, setSecret] = useState<string>();
+  const { webhook } = newSecrets.use();
+  const show = (shown: NewSecrets['webhook']) => newSecrets.set((all) => ({ ...all, webhook: shown }));
   async function rotate(): Promise<void> {
-    const answer = await call<{ secret: string }>('POST', 'webhook-secret').catch((error: RequestError) => {
-      // The one on the page may no longer be the newest.
-      if (error.isRetryable) setSecret(undefined);
-      throw error;
-    });
-    setSecret(answer.secret);
+    show(
+      await call<{ secret: string }>('POST', 'webhook-secret').catch((error: RequestError) => {
+        if (error.mayHaveActed && webhook) show({ ...webhook, isInDoubt: true });
+        throw error;
+      }),
+    );
   }
   const action = (
     <Confirm
@@ -101,20 +121,31 @@ function WebhookSecret() {
   return (
     <Card title="Webhook secret" action={action}>
       <p class="muted">Signs every delivery, as Standard Webhooks prescribes.</p>
-      {secret && <ShownOnce name="webhook secret" secret={secret} />}
+      {webhook?.isInDoubt && (
+        <p class="caution">This secret may have been replaced since. It would then sign for 24 more hours.</p>
+      )}
+      {webhook && (
+        <ShownOnce
+          key={webhook.secret}
+          name="webhook secret"
+          secret={webhook.secret}
+          hide={() => show(undefined)}
+        />
+      )}
     </Card>
   );
 }
 
 export const SettingsPage = ({ account }: { account: SignedInAccount }) => (
   <>
-    <Heading title="Settings">The credentials that your code uses.</Heading>
+    <Heading title="Settings">The credentials that your code uses, and who may sign in.</Heading>
     <ApiKeys />
     <WebhookSecret />
+    <Members />
     <Card title="Account">
       <DescriptionList
         items={{
-          Name: <bdi>{account.name}</bdi>,
+          Name: <Name text={account.name} />,
           Id: <span class="mono">{account.account_id}</span>,
           'Base URL': <span class="mono">{BASE_URL}</span>,
         }}

@@ -1,3 +1,4 @@
+import type { ScanSummary } from '../../core/contract/scan-summary';
 import type { OutputName, ScanType } from '../../core/contract/vocabulary';
 
 export interface ScanOptions {
@@ -16,12 +17,14 @@ export type JobState =
   /** Still sending, with no progress for a while. */
   | 'stalled'
   | 'interrupted'
+  /** By the end of a session. */
+  | 'paused'
   | 'cancelled'
   /** By the service. Other options, or more quota, may help. */
   | 'refused'
   /** It was counted, and its upload address no longer works. */
   | 'expired'
-  /** A folder, or a file over the limit. */
+  /** A folder, or a file that is over the limit or can no longer be read. */
   | 'unscannable'
   | 'sent';
 
@@ -39,15 +42,21 @@ export interface Job {
   countedAt?: number;
   uploaded?: number;
   scanId?: string;
+  summary?: ScanSummary;
   error?: Error;
 }
 
+/** An address can have a password before its host, and a token in its query. */
 export const nameOf = ({ source }: Job): string =>
-  typeof source === 'string' ? source : 'folder' in source ? source.folder : source.name;
+  typeof source === 'string'
+    ? source.replace(/^([^/]*\/\/)?[^/?#]*@|[?#].*/gs, '$1')
+    : 'folder' in source
+      ? source.folder
+      : source.name;
 
 /** Leaving the page now would drop it. */
 export const isUnsent = ({ state }: Job): boolean =>
-  ['waiting', 'sending', 'stalled', 'interrupted'].includes(state);
+  ['waiting', 'sending', 'stalled', 'interrupted', 'paused'].includes(state);
 
 /** Not `randomUUID`, which a page served over plain HTTP lacks. */
 export const newIdempotencyKey = (): string => crypto.getRandomValues(new Uint32Array(4)).join('-');

@@ -37,6 +37,15 @@ function bodyOf(source: Source, options: ScanOptions): object {
   return form;
 }
 
+const isReadable = (file: File): Promise<boolean> =>
+  file
+    .slice(0, 1)
+    .arrayBuffer()
+    .then(
+      () => true,
+      () => false,
+    );
+
 async function putFile(uploadUrl: string, file: File, transfer: Transfer): Promise<void> {
   const headers = { 'content-type': 'application/octet-stream' };
   const { status } = await sendXhr('PUT', uploadUrl, headers, file, transfer).catch(() => {
@@ -86,6 +95,14 @@ export async function sendJob(
   } catch (thrown) {
     if (signal.aborted) return;
     const error = thrown as RequestError;
+    // A browser reports that as a failure of the network.
+    if (error.status === 0 && source instanceof File && !(await isReadable(source)))
+      return update({
+        state: 'unscannable',
+        counted: receipt ? 'yes' : counted,
+        error: new Error('This file has been moved, changed or deleted. Choose it again'),
+      });
+    if (error.status === 401) return update({ state: 'paused', counted });
     if (receipt && error.status === 403) return update({ state: 'expired' });
     const isRefused = !receipt && error.status >= 400 && error.status < 500 && error.status !== CONFLICT;
     update(

@@ -32,6 +32,8 @@ export interface Format {
   readText?(file: PartFile, text: TextWriter): Promise<void>;
   /** Its own pictures. One that is a file in itself, such as a JPEG in a document, is a part instead. */
   readPictures?(file: PartFile, pictures: PictureWriter): Promise<void>;
+  /** Its first pages as a viewer shows them, for a preview. Without this, a preview has its pictures. */
+  drawPages?(file: PartFile, pages: PictureWriter, count: number): Promise<void>;
   /** Builds a new file of what a person sees in it. Throws if that could not be whole. */
   rebuild?(file: PartFile, context: CopyContext): Promise<Rebuilt>;
 }

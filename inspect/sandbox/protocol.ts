@@ -128,6 +128,8 @@ export interface Jobs {
   readPictures(
     request: ContentRequest & { skipsTiny: boolean; budget: number; jpegDir?: string },
   ): Promise<RenderedPictures & ContentOutcome>;
+  /** At most `most` JPEGs, in base64. */
+  drawPreview(request: ContentRequest & { most: number }): Promise<ContentOutcome & { pictures: string[] }>;
   scoreJpeg(path: string): Promise<CategoryScores>;
   readText(
     request: ContentRequest & {

@@ -17,6 +17,7 @@ import { MAX_PASSAGE_UNITS } from '../engines/text/passages';
 import { ORIGINS } from '../formats/format';
 import { ENCODINGS } from '../formats/hidden/carrier';
 import { UNPACK_LIMITS } from '../limits';
+import { PREVIEW_LIMITS } from '../preview/limits';
 import type { JobInput, JobOutput, Jobs, Unpacked, UnpackRequest } from './protocol';
 
 /** The longest is the list of an archive with as many members as are allowed. */
@@ -140,6 +141,10 @@ const OUTPUTS: { [Name in keyof Jobs]: z.ZodType<JobOutput<Name>> } = {
     }),
     ...outcome,
   }),
+  drawPreview: z.object({
+    ...outcome,
+    pictures: few(z.base64().startsWith('/9j/').max(PREVIEW_LIMITS.base64Bytes)),
+  }),
   rebuild: z.object({ type: z.string().regex(/^[a-z]{3,4}$/), removed: few(z.enum(REMOVED_NAMES)) }),
   joinTexts: z.object({ redacted: z.record(z.string().regex(/^[A-Z\d_]{1,60}$/), count) }),
   judgeText: z.object({
@@ -184,6 +189,7 @@ const hasWritten = (_output: unknown, { to }: { to: string }): boolean =>
 const CHECKS: { [Name in keyof Jobs]?: (output: JobOutput<Name>, input: JobInput<Name>) => boolean } = {
   unpack: holdsToRequest,
   cutOut: holdsToRequest,
+  drawPreview: ({ pictures }, { most }) => pictures.length <= most,
   rebuild: hasWritten,
   joinTexts: hasWritten,
   findTraits: (results, files) => results.length === files.length,

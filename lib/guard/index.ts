@@ -52,12 +52,21 @@ export class Guards extends Construct {
     scope: Construct,
     private readonly shared: SharedResources,
     sweeper: ServiceFunction,
+    apis: ServiceFunction[],
   ) {
     super(scope, 'Guards');
     this.resources = createGuardResources(this, shared, sweeper);
     const { queues, queueVariables, scanner, tagger, backfill } = this.resources;
     const roles = [scanner.role, tagger.role, backfill.role];
     this.node.addValidation({ validate: () => sizeProblems(this, roles, this.guards) });
+    // For a review's tag, and for a preview.
+    for (const api of apis) {
+      api.addVariables({
+        GUARD_QUEUE_URL: queues.guard.queueUrl,
+        OBJECTS_QUEUE_URL: queues.objects.queueUrl,
+      });
+      api.allow(['sqs:SendMessage'], [queues.guard.queueArn, queues.objects.queueArn]);
+    }
     sweeper.addVariables(queueVariables);
     sweeper.allow(
       ['sqs:SendMessage', 'sqs:GetQueueAttributes'],

@@ -12,7 +12,8 @@ export function openApiDocument(baseUrl: string): object {
     info: {
       title: 'Scangate',
       version: '1',
-      description: 'Scans files for malware, explicit images and toxic text.',
+      description:
+        'Scans files for malware, explicit images and toxic text. Every response has an `x-request-id`.',
       license: { name: 'MIT', identifier: 'MIT' },
     },
     servers: [{ url: baseUrl }],

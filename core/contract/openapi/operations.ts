@@ -1,20 +1,23 @@
 import { ERRORS } from '../errors';
 import { LIMITS } from '../limits';
-import { ERASE_SCAN, GET_FILE, SCANS } from './record-operations';
-import { errors, json, SCAN_HEADERS, SCAN_ID, STRING, SUBMISSION_HEADERS, scoped } from './responses';
+import { ERASE_SCAN, GET_FILE, LIST_AUDIT_EVENTS, SCANS } from './record-operations';
+import {
+  errors,
+  INCLUDE,
+  json,
+  SCAN_HEADERS,
+  SCAN_ID,
+  STRING,
+  SUBMISSION_HEADERS,
+  scoped,
+} from './responses';
+import { GET_PREVIEW, REVIEW } from './review-operations';
 import { type SchemaName, schemaRef } from './schemas';
 import { CHECK_TEXT } from './text-operation';
 
 const SUBMISSION_ERRORS = (Object.keys(ERRORS) as (keyof typeof ERRORS)[]).filter((name) =>
   [400, 409, 410, 413, 422, 429].includes(ERRORS[name].status),
 );
-
-const INCLUDE = {
-  name: 'include',
-  in: 'query',
-  description: "Adds `details`; on a POST, to that scan's webhooks too.",
-  schema: { ...STRING, enum: ['details'] },
-};
 
 const IDEMPOTENCY_KEY = {
   name: 'Idempotency-Key',
@@ -69,7 +72,10 @@ export const PATHS = {
     delete: ERASE_SCAN,
   },
   '/v1/scan/{id}/files/{name}': { get: GET_FILE },
+  '/v1/scan/{id}/review': REVIEW,
+  '/v1/scan/{id}/preview': { get: GET_PREVIEW },
   '/v1/scans': SCANS,
+  '/v1/audit': { get: LIST_AUDIT_EVENTS },
   '/v1/text': { post: CHECK_TEXT },
   '/v1/usage': {
     get: {
@@ -107,7 +113,7 @@ export const WEBHOOKS = {
   'scan.complete': webhook('scanComplete', 'A scan has ended, with any verdict', 'ScanCompleteEvent'),
   'scan.verdict_updated': webhook(
     'scanVerdictUpdated',
-    'New definitions or an operator changed a verdict or a decision',
+    'New definitions, an operator or a reviewer changed a verdict or a decision',
     'VerdictUpdatedEvent',
   ),
 };

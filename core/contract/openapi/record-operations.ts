@@ -1,8 +1,9 @@
 import * as z from 'zod';
+import { auditQuerySchema } from '../audit';
 import { LIMITS } from '../limits';
 import { scanQuerySchema } from '../scan-list';
 import { FILE_NAMES } from '../vocabulary';
-import { ERROR_HEADER, errors, json, SCAN_HEADERS, SCAN_ID, STRING, scoped } from './responses';
+import { errors, json, refusal, SCAN_HEADERS, SCAN_ID, STRING, scoped } from './responses';
 import { schemaRef } from './schemas';
 
 function queryParameter(name: keyof typeof scanQuerySchema.shape) {
@@ -10,10 +11,7 @@ function queryParameter(name: keyof typeof scanQuerySchema.shape) {
   return { name, in: 'query', description, schema };
 }
 
-const BAD_QUERY = {
-  description: 'A message that names the parameter, and the cause.',
-  content: json(schemaRef('Error')),
-};
+const BAD_QUERY = refusal('A message that names the parameter, and the cause.');
 
 export const ERASE_SCAN = {
   operationId: 'eraseScan',
@@ -52,12 +50,6 @@ export const SCANS = {
   },
 };
 
-const fileError = (description: string) => ({
-  description,
-  headers: ERROR_HEADER,
-  content: json(schemaRef('Error')),
-});
-
 export const GET_FILE = {
   operationId: 'getFile',
   summary: 'Get an address to download the file, its safe copy or its text',
@@ -68,11 +60,22 @@ export const GET_FILE = {
   ],
   ...scoped('download', {
     200: { description: 'The address.', headers: SCAN_HEADERS, content: json(schemaRef('Download')) },
-    404: fileError(
+    404: refusal(
       'There is no such scan, or the file was not asked for, was refused, or is a guarded object.',
     ),
-    409: fileError('The scan has not ended, or its result does not allow this file.'),
-    410: fileError('The file is no longer kept.'),
+    409: refusal('The scan has not ended, or its result does not allow this file.'),
+    410: refusal('The file is no longer kept.'),
+    ...errors(),
+  }),
+};
+
+export const LIST_AUDIT_EVENTS = {
+  operationId: 'listAuditEvents',
+  summary: 'List who did what, newest first',
+  parameters: auditQuerySchema.keyof().options.map(queryParameter),
+  ...scoped('audit', {
+    200: { description: 'One page.', content: json(schemaRef('AuditPage')) },
+    400: BAD_QUERY,
     ...errors(),
   }),
 };

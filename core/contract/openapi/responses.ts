@@ -73,10 +73,19 @@ export const scoped = (scope: KeyScope, responses: object) => ({
   security: [{ apiKey: [scope] }],
   responses: {
     ...responses,
-    403: {
-      description: `The key lacks the scope \`${scope}\`. The message says how to get one that has it.`,
-      headers: ERROR_HEADER,
-      content: json(schemaRef('Error')),
-    },
+    403: refusal(`The key lacks the scope \`${scope}\`. The message says how to get one that has it.`),
   },
 });
+
+export const refusal = (description: string) => ({
+  description,
+  headers: ERROR_HEADER,
+  content: json(schemaRef('Error')),
+});
+
+export const INCLUDE = {
+  name: 'include',
+  in: 'query',
+  description: "Adds `details`; on a submission, to that scan's webhooks too.",
+  schema: { ...STRING, enum: ['details'] },
+};

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { auditEventSchema, auditPageSchema } from '../audit';
 import { detailsSchema, historyEntrySchema } from '../details';
 import { errorBodySchema } from '../errors';
 import * as findings from '../findings';
@@ -6,6 +7,7 @@ import * as outputs from '../outputs';
 import * as policy from '../policy';
 import { scanFormSchema, scanRequestSchema } from '../requests';
 import * as responses from '../responses';
+import * as review from '../review';
 import { erasureReceiptSchema, listedScanSchema, scanListSchema } from '../scan-list';
 import { textCheckSchema, textRequestSchema } from '../text';
 
@@ -63,6 +65,12 @@ const SCHEMAS = {
   TextOutput: [outputs.textOutputSchema, "The visible text of the file's parts, as UTF-8."],
   RefusedOutput: [outputs.refusedOutputSchema, 'An output that was not made.'],
   Download: [outputs.downloadSchema, 'An address that needs no key.'],
+  ReviewRequest: [review.reviewRequestSchema, "A person's decision on one scan."],
+  Review: [review.reviewSchema, 'Who decided. A later reason can have changed `decision.action` since.'],
+  Preview: [review.previewSchema, 'What a reviewer is shown of a file.'],
+  PreviewPart: [review.previewPartSchema, 'The file itself, or one of its parts.'],
+  AuditPage: [auditPageSchema, "One page of an account's audit log."],
+  AuditEvent: [auditEventSchema, 'Who did what. It holds ids, and nothing about an uploader.'],
   Usage: [responses.usageSchema, 'The current period. `scans_used` includes overage.'],
   ScanCompleteEvent: [responses.scanCompleteEventSchema, 'A scan has ended.'],
   VerdictUpdatedEvent: [responses.verdictUpdatedEventSchema, 'Replaces the earlier result of this scan.'],

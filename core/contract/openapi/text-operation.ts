@@ -1,12 +1,6 @@
 import { ERRORS, TEXT_ERRORS } from '../errors';
-import { ERROR_HEADER, errors, IGNORED_HEADER, json, STRING, scoped } from './responses';
+import { errors, IGNORED_HEADER, json, refusal, STRING, scoped } from './responses';
 import { schemaRef } from './schemas';
-
-const refusal = (description: string) => ({
-  description,
-  headers: ERROR_HEADER,
-  content: json(schemaRef('Error')),
-});
 
 const messages = (status: number): string =>
   [ERRORS.invalidJson, ERRORS.engineUnavailable, ...Object.values(TEXT_ERRORS)]

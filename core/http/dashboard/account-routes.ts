@@ -1,36 +1,57 @@
-import { type Context, Hono } from 'hono';
-import type { Account } from '../../accounts/account';
+import { Hono } from 'hono';
 import { rotateWebhookSecret } from '../../accounts/manage-accounts';
 import { readUsageReport } from '../../accounts/report-usage';
-import type { SignedInAccount } from '../../contract/dashboard';
+import { accountsOf } from '../../accounts/sign-in';
+import type { HeldScans, SignedInAccount } from '../../contract/dashboard';
 import { TEST_DEFINITIONS_WARNING } from '../../contract/headers';
+import { listScans } from '../../search/list-scans';
 import { resendWebhook } from '../../webhooks/resend';
 import { allowOnly } from '../error-responses';
-import type { RouteServices } from '../route-services';
+import type { Admit } from './admit';
+
+/** Every open tab reads these records again and again. */
+const HELD_SCANS = 100;
 
 /** What a signed-in person can do and an API key cannot. */
-export function accountRoutes(services: RouteServices, identify: (c: Context) => Promise<Account>): Hono {
+export function accountRoutes(admit: Admit, hasProvider: boolean): Hono {
   return new Hono()
     .get('/account', async (c) => {
-      const account = await identify(c);
-      const manifest = await services.definitions.readManifest();
+      const { services, account, role, email = null } = await admit(c, 'viewer');
+      const [manifest, memberships] = await Promise.all([
+        services.definitions.readManifest(),
+        email && hasProvider ? accountsOf(services, email) : [],
+      ]);
       return c.json({
-        account_id: account.id,
-        name: account.name,
+        ...{ account_id: account.id, name: account.name, role, email },
+        other_accounts: memberships.flatMap(({ account: { id, name, disabled } }) =>
+          id === account.id || disabled ? [] : { account_id: id, name },
+        ),
         warning: manifest?.testOnly ? TEST_DEFINITIONS_WARNING : null,
         policies: [...services.policies.keys()],
       } satisfies SignedInAccount);
     })
     .all(allowOnly('GET'))
-    .get('/usage', async (c) => c.json(await readUsageReport(services, await identify(c))))
+    .get('/usage', async (c) => {
+      const { services, account } = await admit(c, 'viewer');
+      return c.json(await readUsageReport(services, account));
+    })
+    .all(allowOnly('GET'))
+    .get('/held', async (c) => {
+      const { services, account } = await admit(c, 'viewer');
+      const search = { filters: { decision: 'review' }, limit: HELD_SCANS, isOldestFirst: true } as const;
+      const { scans, endedAt } = await listScans(services, account.id, search);
+      return c.json({ scans, has_more: endedAt !== undefined } satisfies HeldScans);
+    })
     .all(allowOnly('GET'))
     .post('/scans/:id/resend', async (c) => {
-      await resendWebhook(services, c.req.param('id'), (await identify(c)).id, c.req.query('webhook_id'));
+      const { services, account } = await admit(c, 'admin');
+      await resendWebhook(services, c.req.param('id'), account.id, c.req.query('webhook_id'));
       return c.json({});
     })
     .all(allowOnly('POST'))
-    .post('/webhook-secret', async (c) =>
-      c.json({ secret: await rotateWebhookSecret(services, (await identify(c)).id) }),
-    )
+    .post('/webhook-secret', async (c) => {
+      const { services, account } = await admit(c, 'admin');
+      return c.json({ secret: await rotateWebhookSecret(services, account.id) });
+    })
     .all(allowOnly('POST'));
 }

@@ -1,14 +1,13 @@
-import { type Context, Hono } from 'hono';
+import { Hono } from 'hono';
 import * as z from 'zod';
-import type { Account } from '../../accounts/account';
 import { keyJson } from '../../accounts/keys';
 import { createKey, listKeys, revokeKey } from '../../accounts/manage-keys';
 import { Refusal } from '../../contract/errors';
 import type { MadeKey, NewKey } from '../../contract/keys';
 import { KEY_SCOPES } from '../../contract/vocabulary';
-import type { AccountServices } from '../../services';
 import { DAY_MS } from '../../time';
 import { allowOnly } from '../error-responses';
+import type { Admit } from './admit';
 
 const newKeySchema: z.ZodType<NewKey> = z.object({
   name: z.string(),
@@ -16,15 +15,16 @@ const newKeySchema: z.ZodType<NewKey> = z.object({
   expires_in_days: z.int().min(1).max(3650).optional(),
 });
 
-/** A session has every scope, so a key that it makes can do nothing that the session could not. */
-export function keyRoutes(services: AccountServices, identify: (c: Context) => Promise<Account>): Hono {
+/** An admin has every scope, so a key that one makes can do nothing that the admin could not. */
+export function keyRoutes(admit: Admit): Hono {
   return new Hono()
     .get('/keys', async (c) => {
-      const keys = await listKeys(services, (await identify(c)).id);
+      const { services, account } = await admit(c, 'admin');
+      const keys = await listKeys(services, account.id);
       return c.json(keys.map((key) => keyJson(key, services.clock())));
     })
     .post(async (c) => {
-      const account = await identify(c);
+      const { services, account } = await admit(c, 'admin');
       const body = newKeySchema.safeParse(await c.req.json().catch(() => undefined));
       if (!body.success)
         throw Refusal.badRequest("The body must be a JSON object with the key's name and scopes");
@@ -40,7 +40,8 @@ export function keyRoutes(services: AccountServices, identify: (c: Context) => P
     })
     .all(allowOnly('GET, POST'))
     .delete('/keys/:id', async (c) => {
-      await revokeKey(services, (await identify(c)).id, c.req.param('id'));
+      const { services, account } = await admit(c, 'admin');
+      await revokeKey(services, account.id, c.req.param('id'));
       return c.json({});
     })
     .all(allowOnly('DELETE'));

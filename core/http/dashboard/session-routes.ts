@@ -1,15 +1,16 @@
 import { type Context, Hono, type MiddlewareHandler } from 'hono';
 import { getCookie, setCookie } from 'hono/cookie';
 import * as z from 'zod';
-import type { Account } from '../../accounts/account';
 import {
   authenticateSession,
   inspectLoginLink,
   SESSION_MS,
+  type SessionCaller,
   SignInRefusal,
   signIn,
 } from '../../accounts/sign-in';
 import type { SignInServices } from '../../accounts/sign-in-store';
+import { ENDED_SESSION_MS } from '../../accounts/sign-in-store';
 import { type LinkPreview, PAGE_HEADER } from '../../contract/dashboard';
 import { Refusal } from '../../contract/errors';
 import { HEADERS } from '../../contract/headers';
@@ -40,24 +41,30 @@ export const refuseForeignPages: MiddlewareHandler = (c, next) => {
   });
 };
 
-export async function signedInAccount(services: SignInServices, c: Context): Promise<Account> {
-  const account = await authenticateSession(services, getCookie(c, COOKIE));
+export async function signedInCaller(services: SignInServices, c: Context): Promise<SessionCaller> {
+  const caller = await authenticateSession(services, getCookie(c, COOKIE));
   // A tab left open on one account must not change the keys of the one that signed in since.
   const shown = c.req.header(PAGE_HEADER);
-  if (shown?.startsWith('acc_') && shown !== account.id) throw new SignInRefusal('other_account');
-  return account;
+  if (shown?.startsWith('acc_') && shown !== caller.account.id) throw new SignInRefusal('other_account');
+  return caller;
 }
 
 /** Tells the page why it is signed out, so that it can show the way back in. */
-export function respondToDashboardError(error: Error, c: Context): Response {
+export function respondToDashboardError(error: Error, c: Context, hasProvider: boolean): Response {
   if (!(error instanceof SignInRefusal)) return respondToError(error, c);
   const { message, problem, accountId, status, code } = error;
   c.header(HEADERS.error, code);
-  return c.json({ error: message, problem, account_id: accountId } satisfies SignInRefusalBody, status);
+  const body: SignInRefusalBody = {
+    error: message,
+    problem,
+    account_id: accountId,
+    has_provider: hasProvider,
+  };
+  return c.json(body, status);
 }
 
-function setSessionCookie(c: Context, token: string, lifetimeMs: number): void {
-  setCookie(c, COOKIE, token, {
+export function setPrivateCookie(c: Context, name: string, value: string, lifetimeMs: number): void {
+  setCookie(c, name, value, {
     // Without a path, a browser takes the folder of this request: the dashboard, under whatever prefix.
     path: undefined,
     httpOnly: true,
@@ -67,6 +74,16 @@ function setSessionCookie(c: Context, token: string, lifetimeMs: number): void {
   });
 }
 
+async function endSession({ signIns }: SignInServices, c: Context): Promise<void> {
+  const token = getCookie(c, COOKIE);
+  if (token) await signIns.deleteSession(token);
+}
+
+export async function startSession(services: SignInServices, c: Context, token: string): Promise<void> {
+  await endSession(services, c);
+  setPrivateCookie(c, COOKIE, token, SESSION_MS + ENDED_SESSION_MS);
+}
+
 async function linkToken(c: Context): Promise<string> {
   const body = linkBodySchema.safeParse(await c.req.json().catch(() => undefined));
   if (!body.success) throw Refusal.badRequest("The body must be a JSON object with the link's token");
@@ -74,11 +91,6 @@ async function linkToken(c: Context): Promise<string> {
 }
 
 export function sessionRoutes(services: SignInServices): Hono {
-  async function endSession(c: Context): Promise<void> {
-    const token = getCookie(c, COOKIE);
-    if (token) await services.signIns.deleteSession(token);
-  }
-
   return new Hono()
     .post('/link', async (c) => {
       const { account, link } = await inspectLoginLink(services, await linkToken(c));
@@ -90,14 +102,12 @@ export function sessionRoutes(services: SignInServices): Hono {
     })
     .all(allowOnly('POST'))
     .post('/session', async (c) => {
-      const token = await signIn(services, await linkToken(c));
-      await endSession(c);
-      setSessionCookie(c, token, SESSION_MS);
+      await startSession(services, c, await signIn(services, await linkToken(c)));
       return c.json({});
     })
     .delete(async (c) => {
-      await endSession(c);
-      setSessionCookie(c, '', 0);
+      await endSession(services, c);
+      setPrivateCookie(c, COOKIE, '', 0);
       return c.json({});
     })
     .all(allowOnly('POST, DELETE'));

@@ -9,11 +9,11 @@ export const getFile: Operation = {
   method: 'GET',
   path: '/v1/scan/:id/files/:name',
   scope: 'download',
-  async handle(c, services, account) {
+  async handle(c, services, account, { scopes }) {
     const scan = await findScan(services, c.req.param('id') ?? '', account.id);
     const name = fileNameSchema.safeParse(c.req.param('name')).data;
     if (!name) throw new Refusal(FILE_ERRORS.noSuchFile);
-    const download = await downloadOf(services, scan, name);
+    const download = await downloadOf(services, scan, name, scopes.includes('review'));
     setScanHeaders(c, scan);
     return c.json(download);
   },

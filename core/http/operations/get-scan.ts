@@ -8,6 +8,7 @@ export const getScan: Operation = {
   method: 'GET',
   path: '/v1/scan/:id',
   scope: 'scan',
+  isForViewers: true,
   async handle(c, services, account) {
     const scan = await pollScan(services, c.req.param('id') ?? '', account.id);
     return respondWithScan(c, scan, scanJson(scan, wantsDetails(c.req.raw)));

@@ -35,8 +35,9 @@ function toxicFrom(segments: SegmentToxicity[], excerpts: Excerpt[], threshold: 
     const names = new Set(known.filter(({ Score }) => Score >= threshold).map(({ Name }) => Name));
     // Toxicity is a score of its own, and can pass the threshold when no label does.
     if (Toxicity >= threshold) names.add(top?.Name ?? 'INSULT');
-    const { source } = startOf(excerpts[index] as Excerpt);
-    for (const label of TOXIC_LABELS) if (names.has(label)) toxic.flags.push({ source, label });
+    const start = startOf(excerpts[index] as Excerpt);
+    for (const label of TOXIC_LABELS)
+      if (names.has(label)) toxic.flags.push({ source: start.source, index: start.index, label });
   }
   return toxic;
 }

@@ -84,7 +84,7 @@ const toxicityOf = (scores: PassageScore[], besides: Toxicity): Toxicity => ({
   maxScore: Math.max(besides.maxScore, ...scores.map(({ score }) => score)),
   flags: [
     ...besides.flags,
-    ...scores.flatMap(({ source, labels }) => labels.map((label) => ({ source, label }))),
+    ...scores.flatMap(({ source, index, labels }) => labels.map((label) => ({ source, index, label }))),
   ],
 });
 
@@ -228,5 +228,14 @@ export async function concludeText(engine: TextEngine, text: ReadText, context: 
     gaps: coverage.listGaps(),
     notes: [...result.notes, ...(lacksModel ? [withoutModel] : [])],
   };
-  return { analysis, entities: result.pii.entities, searched };
+  const passages = new Map(
+    Object.values(reading.ranked)
+      .flat()
+      .map((passage) => [passage.index, passage]),
+  );
+  const toxicPlaces = toxic.flags.flatMap(({ source, index, label: type }) => {
+    const passage = passages.get(index);
+    return passage ? { source, type, beginOffset: passage.offset, endOffset: passage.endOffset } : [];
+  });
+  return { analysis, entities: result.pii.entities, toxicPlaces, searched };
 }

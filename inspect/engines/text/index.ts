@@ -20,6 +20,7 @@ export interface KeptText {
   hiddenCharacters: number;
   /** What only the model and Comprehend can find, and where they did not look. */
   places: Place[];
+  toxicPlaces: Place[];
 }
 
 export interface TextKeeper {
@@ -119,7 +120,7 @@ export async function analyseText(
       for (const source of sources) coverage.miss(source, error);
     });
   if (!judged) return coverage.skipped();
-  const { analysis, entities, searched } = await concludeText(
+  const { analysis, entities, toxicPlaces, searched } = await concludeText(
     engine,
     { sources, reading, judged, coverage },
     context,
@@ -128,7 +129,13 @@ export async function analyseText(
     if (!keeper || !transcript || characters === 0) continue;
     const found = entities.filter((entity) => entity.source === source);
     const places = [...found, ...uncheckedIn({ source, characters }, searched, keeper.redaction)];
-    keeper.texts.push({ parts: copies, path: transcript, hiddenCharacters, places });
+    keeper.texts.push({
+      parts: copies,
+      path: transcript,
+      hiddenCharacters,
+      places,
+      toxicPlaces: toxicPlaces.filter((place) => place.source === source),
+    });
   }
   return analysis;
 }

@@ -69,7 +69,7 @@ export interface TextReading {
 export interface Toxicity {
   maxScore: number;
   /** One entry for each label of each passage that has any. */
-  flags: (Sourced & { label: ToxicLabel })[];
+  flags: (Pick<Passage, 'source' | 'index'> & { label: ToxicLabel })[];
 }
 
 export interface PassageScore extends Pick<Passage, 'index' | 'source' | 'language'> {

@@ -41,6 +41,7 @@ export const pdf: Format = {
   },
 
   rebuild: async (file, context) => (await import('./copy')).copyPdf(file, context),
+  drawPages: async (file, pages, count) => (await import('./pictures')).drawPdfPages(file, pages, count),
   readText: async (file, text) => (await import('./text')).readPdfText(file, text),
   readPictures: async (file, pictures) => (await import('./pictures')).readPdfPictures(file, pictures),
 };

@@ -55,3 +55,12 @@ export function readPdfPictures(file: PartFile, pictures: PictureWriter): Promis
       await pdf.withPage(index, (page) => readPage(page, seen, pictures));
   });
 }
+
+export function drawPdfPages(file: PartFile, pages: PictureWriter, count: number): Promise<void> {
+  return Pdf.read(file, pages.gap, async (pdf) => {
+    for (let index = 0; index < Math.min(count, pdf.pageCount); index++)
+      await pdf.withPage(index, (page) =>
+        pages.add(areaPicture(page, { area: pageArea(page), pixelsPerPoint: 2, maxPixels: 1e6 })),
+      );
+  });
+}

@@ -1,4 +1,4 @@
-import type { PiiType, SecretType } from '../contract/vocabulary';
+import type { PiiType, SecretType } from './vocabulary';
 
 /** Each follows "contains". */
 export const PII_WORDS: Record<string, string> = {
