@@ -1,12 +1,10 @@
 // What a reviewer is shown of a file: pictures that the sandbox drew, and plain text. Never the uploader's bytes.
 
-import { readFileSync, rmSync } from 'node:fs';
 import type { PreviewPart } from '../../core/contract/review';
 import { type ContentContext, Coverage } from '../engines/coverage';
 import { analyseText, type TextKeeper } from '../engines/text';
 import type { TextEngine } from '../engines/text/conclude';
 import { type Part, pathOf, type Tree } from '../tree';
-import { excerptsOf } from './excerpts';
 import { PREVIEW_LIMITS } from './limits';
 
 export type DrawnPart = Omit<PreviewPart, 'is_flagged'>;
@@ -46,8 +44,10 @@ export async function previewParts(
     const keeper: TextKeeper = { redaction: false, texts: [] };
     await analyseText(engine, context, keeper).catch(() => {});
     const [kept] = keeper.texts;
-    const text = kept ? excerptsOf(readFileSync(kept.path, 'utf8'), kept) : [];
-    if (kept) rmSync(kept.path);
+    const request = kept && { path: kept.path, places: [...kept.places, ...kept.toxicPlaces] };
+    const text = request
+      ? await context.sandbox.run('cutExcerpts', request, { signal: context.deadline })
+      : [];
     const pictures = drawn?.pictures ?? [];
     picturesLeft -= pictures.length;
     if (pictures.length + text.length > 0) shown.push({ path: pathOf(part), pictures, text });

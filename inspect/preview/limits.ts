@@ -6,5 +6,6 @@ export const PREVIEW_LIMITS = {
   pages: 3,
   pictures: 6,
   pixels: 1000,
+  characters: 12_000,
   base64Bytes: 900 * KB,
 } as const;

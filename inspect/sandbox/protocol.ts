@@ -1,5 +1,6 @@
 // What the scanner asks of the sandbox, and what comes back.
 
+import type { PreviewPart } from '../../core/contract/review';
 import type { AnalysisFailure, GapReason, RemovedName, TraitName } from '../../core/contract/vocabulary';
 import type { Redaction } from '../../core/report/on-request';
 import type { CustomPattern } from '../../core/wiring/custom-patterns';
@@ -130,6 +131,8 @@ export interface Jobs {
   ): Promise<RenderedPictures & ContentOutcome>;
   /** At most `most` JPEGs, in base64. */
   drawPreview(request: ContentRequest & { most: number }): Promise<ContentOutcome & { pictures: string[] }>;
+  /** Of a text that `readText` has written down, which it then deletes. */
+  cutExcerpts(request: Omit<TextPiece, 'heading'>): Promise<PreviewPart['text']>;
   scoreJpeg(path: string): Promise<CategoryScores>;
   readText(
     request: ContentRequest & {

@@ -145,6 +145,9 @@ const OUTPUTS: { [Name in keyof Jobs]: z.ZodType<JobOutput<Name>> } = {
     ...outcome,
     pictures: few(z.base64().startsWith('/9j/').max(PREVIEW_LIMITS.base64Bytes)),
   }),
+  cutExcerpts: many(z.object({ text: z.string(), finding: word.nullable() })).refine(
+    (pieces) => JSON.stringify(pieces).length < 10 * PREVIEW_LIMITS.characters,
+  ),
   rebuild: z.object({ type: z.string().regex(/^[a-z]{3,4}$/), removed: few(z.enum(REMOVED_NAMES)) }),
   joinTexts: z.object({ redacted: z.record(z.string().regex(/^[A-Z\d_]{1,60}$/), count) }),
   judgeText: z.object({

@@ -30,6 +30,7 @@ const jobs: Jobs = {
   joinTexts: async (request) => (await import('./jobs/join-texts')).joinTexts(request),
   readPictures: async (request) => (await pictureJobs()).readPictures(request),
   drawPreview: async (request) => (await import('./jobs/draw-preview')).drawPreview(request),
+  cutExcerpts: async (request) => (await import('./jobs/cut-excerpts')).cutExcerpts(request),
   scoreJpeg: async (path) => (await pictureJobs()).scoreJpeg(path),
   readText: async (request) => (await textJobs()).readText(request),
   judgeText: async (text) => (await textJobs()).judgeText(text),

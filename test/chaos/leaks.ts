@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { basename } from 'node:path';
 import { isUnderway } from '../../core/scans/record';
-import { FILE_PREFIX, OUTPUT_PREFIX, outputKey } from '../../core/wiring/bucket-layout';
+import { FILE_PREFIX, OUTPUT_PREFIX, outputKey, PREVIEW_FILE } from '../../core/wiring/bucket-layout';
 import { waitFor } from '../support/wait-for';
 
 const FUNCTION_DIR = /^scangate-\w+\/f\w{6}$/;
@@ -45,7 +45,9 @@ export const leaksAfterStop = (service) =>
 export function leaksInBucket(keys, scans) {
   const owned = new Set(scans.flatMap((scan) => (scan.discardAt || isUnderway(scan) ? [scan.id] : [])));
   const outputs = new Set(
-    scans.flatMap(({ id, outputFiles }) => outputFiles?.hashes.map((hash) => outputKey(id, hash)) ?? []),
+    scans.flatMap(({ id, outputFiles, preview }) =>
+      [...(outputFiles?.hashes ?? []), ...(preview ? [PREVIEW_FILE] : [])].map((name) => outputKey(id, name)),
+    ),
   );
   const isOrphan = (key) =>
     key.startsWith(FILE_PREFIX)

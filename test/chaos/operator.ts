@@ -1,16 +1,21 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { ulid } from 'ulid';
+import { backfillsOf } from '../../cli/bucket/guards';
 import { Refusal } from '../../core/contract/errors';
 import { DefinitionsStore } from '../../core/definitions/store';
 import { eraseScan } from '../../core/erasure/erase-scan';
+import { newBackfill } from '../../core/guard/backfill/record';
 import { gapsOf } from '../../core/results/findings';
 import { overrideVerdict, restoreVerdict } from '../../core/results/override-verdict';
-import { createClients, createScanServices } from '../../core/services';
+import { reviewScan } from '../../core/review/review-scan';
+import { createAccountServices, createClients, createScanServices } from '../../core/services';
 
 /** What an operator's commands do, through the proxy and so under the same faults as the functions. */
 export function operatorActions({ resources, access }, endpoint, deadline) {
   const clients = createClients({ ...access, endpoint });
   const services = {
     ...createScanServices(resources, clients),
+    ...createAccountServices(resources, clients),
     definitions: new DefinitionsStore(clients.s3, resources.DEFINITIONS_BUCKET),
     maxDefinitionsAgeDays: resources.MAX_DEFINITIONS_AGE_DAYS,
   };
@@ -38,6 +43,23 @@ export function operatorActions({ resources, access }, endpoint, deadline) {
     override: (scanId, reason) =>
       insist(() => overrideVerdict(services, { scanId, verdict: 'clean', reason }), /already/),
     restore: (scanId, reason) => insist(() => restoreVerdict(services, { scanId, reason }), /no override/),
+    /** Whether it stands. A repeat is refused in this reviewer's own name. */
+    review: (scanId, action, name) =>
+      insist(() => reviewScan(services, { scanId }, { action }, name)).then(
+        () => true,
+        (error) =>
+          error instanceof Refusal ? error.message.startsWith(`${name} has`) : Promise.reject(error),
+      ),
+    scanAgain(bucket, prefix) {
+      const backfill = newBackfill({
+        bucket,
+        id: ulid(),
+        prefixes: [prefix],
+        all: true,
+        startedAt: Date.now(),
+      });
+      return insist(() => backfillsOf({ resources, clients }).change(bucket, undefined, () => backfill));
+    },
     erase: (scanId) => insist(() => eraseScan(services, scanId), /not found/i),
   };
 }

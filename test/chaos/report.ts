@@ -1,8 +1,10 @@
 // What the checks and the summaries of both stages have in common. All of it goes by a stage's evidence alone.
+
 import { isAccepted, isErased, judgeResult } from '../../core/scans/record';
 import { Counter } from './counter';
 import { checkErasures } from './erasure-checks';
 import { leaksInBucket } from './leaks';
+import { checkReviews } from './review-checks';
 import { cacheEntriesIn, scansIn } from './stored-state';
 
 const OUTAGES = ['engine_unavailable', 'internal_error'];
@@ -68,6 +70,7 @@ export function judge(stage, evidence) {
     violations: [
       ...stage.check(evidence, records),
       ...checkErasures(evidence, records.scansById),
+      ...checkReviews(evidence, records.scansById),
       ...checkRun(evidence, scans, failures),
       ...leaksInBucket(evidence.fileKeys, scans),
       ...evidence.leaks,

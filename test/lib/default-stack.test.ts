@@ -57,8 +57,8 @@ describe('stored data', () => {
       .filter((rule) => rule.Prefix);
     expect(expiring).toMatchObject([
       { Prefix: 'uploads/', ExpirationInDays: 3 },
-      { Prefix: 'files/', ExpirationInDays: 4 },
-      { Prefix: 'outputs/', ExpirationInDays: 4 },
+      { Prefix: 'files/', ExpirationInDays: 10 },
+      { Prefix: 'outputs/', ExpirationInDays: 10 },
     ]);
   });
 

@@ -1,4 +1,5 @@
 import { createAccount } from '../../core/accounts/manage-accounts';
+import { setMember } from '../../core/accounts/manage-members';
 import { createLoginLink } from '../../core/accounts/sign-in';
 import { createSignInServices } from '../../core/accounts/sign-in-store';
 import { Table } from '../../core/aws/table';
@@ -55,8 +56,13 @@ export function visitorOf(baseUrl, cookie = undefined) {
   return { cookie, send, get: (path) => send('GET', path) };
 }
 
-export async function signedIn(service, accountId, baseUrl = service.baseUrl) {
-  const token = tokenOf(await loginLink(service, accountId));
+export async function signedIn(service, accountId, baseUrl = service.baseUrl, email = undefined) {
+  const token = tokenOf(await loginLink(service, accountId, { email }));
   const { headers } = await visitorOf(baseUrl).send('POST', 'session', { token });
   return visitorOf(baseUrl, headers.get('set-cookie').split(';')[0]);
+}
+
+export async function signedInAs(service, accountId, role, email = `${role}@example.com`) {
+  await setMember(service.operator, accountId, email, role);
+  return signedIn(service, accountId, service.baseUrl, email);
 }

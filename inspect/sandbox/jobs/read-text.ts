@@ -19,7 +19,7 @@ export const readText: Jobs['readText'] = async ({
   const pass = new TextPass(options);
   const gaps = new Set<GapReason>();
   let ocr: Ocr | undefined;
-  const seen = findsHidden ? new SeenText(transcript) : undefined;
+  const seen = findsHidden || transcript ? new SeenText(transcript) : undefined;
   async function startOcr(): Promise<Ocr> {
     ocr ??= new (await import('../../engines/ocr')).Ocr({ ...request, stopAt }, text);
     return ocr;

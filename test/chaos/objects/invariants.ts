@@ -38,7 +38,7 @@ function* checkTags(job, events, { scansById, spentHashes }) {
 /** A scan that an outage spoiled is followed by another, and so is one whose tags a later write cleared. */
 function* checkCount(job, scans) {
   const whole = scans.filter((scan) => verdictOf(scan) !== 'failed' && scan.attempts < MAX_ATTEMPTS);
-  if (whole.length > 1 && job.story !== 'overwritten')
+  if (whole.length > 1 && !['overwritten', 'reviewed'].includes(job.story))
     yield ['each scan counts once', `${job.label} has the scans ${whole.map(({ id }) => id)}`];
 }
 

@@ -12,11 +12,12 @@ import pMap from 'p-map';
 import { ulid } from 'ulid';
 import { backfillsOf } from '../../../cli/bucket/guards';
 import { createS3Client } from '../../../core/aws/clients';
-import { TAG_KEYS } from '../../../core/contract/guard';
+import { GUARD_ACCOUNT_ID, TAG_KEYS } from '../../../core/contract/guard';
 import { newBackfill } from '../../../core/guard/backfill/record';
 import { Counter } from '../counter';
 import { releaseDefinitions } from '../definitions';
 import { tell } from '../load';
+import { readAudit } from '../review-checks';
 import { startBackends } from './emulators';
 import { holdsMessages } from './event-bridge';
 import { checkObjects } from './invariants';
@@ -81,7 +82,9 @@ export const objects = {
     return (
       (await bridge.holdsMessages()) ||
       (await holdsMessages(operator.clients.sqs, operator.resources.GUARD_QUEUE_URL)) ||
-      (await backfillsOf(operator).read(BUCKETS.versioned)).status === 'running'
+      (await Promise.all(Object.values(BUCKETS).map((name) => backfillsOf(operator).read(name)))).some(
+        (each) => each?.status === 'running',
+      )
     );
   },
 
@@ -94,7 +97,8 @@ export const objects = {
     const promoted = new Map();
     for await (const { Contents = [] } of paginateListObjectsV2({ client: s3 }, { Bucket: DESTINATION }))
       for (const { Key, ETag } of Contents) promoted.set(Key, ETag.replaceAll('"', ''));
-    return { events, promoted, backfill: await backfillsOf(operator).read(BUCKETS.versioned) };
+    const audit = await readAudit(operator, [GUARD_ACCOUNT_ID]);
+    return { events, promoted, audit, backfill: await backfillsOf(operator).read(BUCKETS.versioned) };
   },
 
   summarise({ jobs, backfill, events }, { scans }) {

@@ -65,6 +65,16 @@ const STORIES = {
     const Entries = [{ Source: 'aws.s3', DetailType: 'Object Deleted', Detail: JSON.stringify(detail) }];
     await run.bus.send(new PutEventsCommand({ Entries }));
   },
+  /** A backfill replaces the scan while a person reviews it, who then turns to the new one. */
+  async reviewed(run, job) {
+    await put(run, job);
+    const held = () => run.events.get(job.etag)?.findLast(({ decision }) => decision === 'review');
+    await seen(run, held, NEEDED);
+    Object.assign(job, { action: 'allow', interim: 'review' });
+    await run.operator.scanAgain(job.bucket, job.key);
+    await sleep(run.random.below('moment', 5000));
+    while (!(await run.operator.review(held().scan_id, 'allow', 'allower'))) await sleep(1000);
+  },
   async forged(run, job) {
     await put(run, job, 'scangate-decision=allow');
     await announced(run, job);

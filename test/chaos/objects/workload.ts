@@ -38,7 +38,7 @@ export async function planObjects(random, profile) {
     const bytes = kind === 'zip' ? await zip({ only: noise }) : noise;
     return {
       ...{ number, label: `object ${number} (${story})`, story, bytes, release },
-      bucket: story === 'overwritten' ? BUCKETS.plain : BUCKETS.versioned,
+      bucket: ['overwritten', 'reviewed'].includes(story) ? BUCKETS.plain : BUCKETS.versioned,
       key: `${prefix}${privateWord(number)}/${NAMES[number % NAMES.length]}`,
       hash: createHash('sha256').update(bytes).digest('hex'),
       etag: createHash('md5').update(bytes).digest('hex'),
@@ -53,6 +53,7 @@ export async function planObjects(random, profile) {
       override: 'infected',
       restore: 'infected',
       erased: 'clean',
+      reviewed: 'zip',
     };
     const first = await object(name, fixed[name] ?? anyKind(), release);
     if (!['second version', 'overwritten'].includes(name)) return { kind: name, jobs: [first] };
@@ -69,7 +70,8 @@ export async function planObjects(random, profile) {
   while (present.length < 4 + oldCount)
     present.push(await object('backfilled', anyKind(), anyRelease(), OLD_PREFIX));
 
-  const stories = [];
+  // One only, because a bucket has one backfill at a time.
+  const stories = [await story('reviewed', 1)];
   while (count < total) {
     const next = await story(random.pick('story', STORIES) ?? 'new', anyRelease());
     // The event of a change to an old object's tags races the backfill.

@@ -13,7 +13,8 @@ import { POLICIES, wantsOutputs } from './workload';
 const STRICTNESS = ['allow', 'review', 'block'];
 
 /** Worked out here, and not by the product's own rules. */
-function rightAction({ policy, size }, verdict) {
+function rightAction({ policy, size }, verdict, review) {
+  if (policy === 'held' && verdict === 'clean') return review?.action ?? 'review';
   if (size > POLICIES[policy].max_bytes) return 'block';
   const lenient = policy === 'lenient' && { toxic: 'review', nsfw: 'allow' }[verdict];
   return lenient || (verdict === 'clean' ? 'allow' : 'block');
@@ -36,7 +37,7 @@ function* checkReport(job, where, { verdict, status, decision, file_hash }, othe
   else if (file_hash && file_hash !== `sha256:${job.hash}`)
     yield ['verdicts are right', `${about} has another file's hash`];
 
-  const right = job.policy && rightAction(job, isRight ? shown : job.verdict);
+  const right = job.policy && rightAction(job, isRight ? shown : job.verdict, decision?.review);
   const action = decision?.action;
   const isUnchecked = decision?.reasons.some(({ condition }) => /^(failed|gap):/.test(condition));
   if (action === right || (isUnchecked && STRICTNESS.indexOf(action) > STRICTNESS.indexOf(right))) return;

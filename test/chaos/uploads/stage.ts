@@ -1,4 +1,5 @@
 // The API's scans, on the embedded emulators.
+
 import pMap from 'p-map';
 import sharp from 'sharp';
 import { createAccount } from '../../../core/accounts/manage-accounts';
@@ -11,6 +12,7 @@ import { startWebServer } from '../../support/web-server';
 import { Counter } from '../counter';
 import { releaseDefinitions } from '../definitions';
 import { tell } from '../load';
+import { readAudit } from '../review-checks';
 import { groupBy } from '../stored-state';
 import { hasSeenEnd, poll } from './callers';
 import { checkUploads } from './invariants';
@@ -28,7 +30,10 @@ async function openAccounts(service) {
   const accounts = {};
   for (const plan of PLANS) {
     const { account } = await createAccount(operator, { name: plan, plan });
-    const { apiKey } = await createKey(operator, account.id, { name: 'chaos', scopes: ['scan', 'erase'] });
+    const { apiKey } = await createKey(operator, account.id, {
+      name: 'chaos',
+      scopes: ['scan', 'erase', 'review'],
+    });
     accounts[plan] = { ...callerOf(service.baseUrl, apiKey), account };
   }
   return accounts;
@@ -81,7 +86,7 @@ export const uploads = {
     await releaseDefinitions(run);
   },
 
-  async gather(run, jobs) {
+  async gather(run, jobs, operator) {
     const mayHaveChanged = (job) => job.release || job.isOverridden || job.isErased || !hasSeenEnd(job);
     const patient = { ...run, deadline: AbortSignal.timeout(900_000) };
     await pMap(
@@ -92,7 +97,13 @@ export const uploads = {
     const accounts = {};
     for (const [plan, { account, usage }] of Object.entries(run.accounts))
       accounts[plan] = { ...account, scansUsed: (await usage()).scans_used };
-    return { accounts };
+    return {
+      accounts,
+      audit: await readAudit(
+        operator,
+        Object.values(accounts).map(({ id }) => id),
+      ),
+    };
   },
 
   summarise({ jobs, faults }, { scans }) {

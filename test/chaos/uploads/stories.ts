@@ -23,12 +23,38 @@ async function overridden(run, first, racing, later, last = undefined) {
   if (last) amend([first, racing, later], { interim: 'clean' });
   else amend([first, racing], { verdict: 'clean', interim: 'infected' });
   await Promise.all([submit(run, racing), run.operator.override(first.scanId, reason)]);
+  first.wasOverridden = true;
   if (!last) return scan(run, Object.assign(later, { verdict: 'clean' }));
   await Promise.all([submit(run, later), run.operator.restore(first.scanId, reason)]);
   return scan(run, last);
 }
 
+async function review(run, job, action) {
+  job.reviews ??= [];
+  job.reviews.push({ action, stands: await run.operator.review(job.scanId, action, `${action}er`) });
+}
+
 const STORIES = {
+  async 'two reviews'(run, job) {
+    if ((await scan(run, job)) === 'clean')
+      await Promise.all([review(run, job, 'allow'), review(run, job, 'block')]);
+  },
+  /** Its rescan comes before the review, or after it. */
+  async 'reviewed late'(run, job) {
+    if ((await scan(run, job)) !== 'clean') return;
+    await sleep(run.random.below('review', 2000));
+    await review(run, job, 'allow');
+  },
+  async 'erased in review'(run, job) {
+    const steps = await submit(run, job);
+    if ((await follow(run, job)) !== 'clean') return erase(run, job, steps);
+    const preview = run.accounts[job.plan].request(`/v1/scan/${job.scanId}/preview`).catch(() => {});
+    await Promise.all([
+      preview,
+      review(run, job, 'allow'),
+      sleep(run.random.below('erasure', 300)).then(() => erase(run, job, steps)),
+    ]);
+  },
   override: overridden,
   restore: overridden,
 

@@ -17,6 +17,7 @@ export const POLICIES = {
   default: {},
   small: { max_bytes: 4 * KB },
   lenient: { review: ['toxic'], ignore: ['nsfw'] },
+  held: { review: ['trait:archive'] },
 };
 
 const CLEAN_KINDS = {
@@ -27,13 +28,21 @@ const INFECTED_KINDS = { text: 0.35, zip: 0.15, binary: 0.46, packed: 0.02, larg
 const INFECTED_SHARE = 0.25;
 
 /** The rest are `plain`. */
-const STORIES = { repeat: 0.15, late: 0.1, override: 0.015, restore: 0.015 };
+const STORIES = {
+  repeat: 0.15,
+  late: 0.1,
+  override: 0.015,
+  restore: 0.015,
+  'two reviews': 0.02,
+  'reviewed late': 0.02,
+};
 const ERASURES = {
   'erased at once': 0.06,
   'erased after its end': 0.04,
   'erased before its upload': 0.02,
   'erased subject': 0.02,
   'erased twin': 0.03,
+  'erased in review': 0.02,
 };
 
 /** Its stream is packed twice, so only clamd finds out how much room it needs. */
@@ -117,6 +126,11 @@ export async function planUploads(random, profile) {
       return [{ ...earlier[random.below('repeat', earlier.length)], mode: 'direct' }];
     if (kind === 'override' || kind === 'restore')
       return Array(kind === 'override' ? 3 : 4).fill(await light(marker()));
+    if (kind.includes('review')) {
+      const isLate = kind === 'reviewed late';
+      const file = await makeFile(random, { kind: 'zip', end: isLate ? lateMarker(release) : undefined });
+      return [{ ...file, mode, policy: 'held', release: isLate ? release : undefined }];
+    }
     if (kind === 'erased twin') return Array(2).fill(await late(release));
     if (kind === 'erased subject') {
       const modes = [mode, 'async', 'presigned', anyMode()];
@@ -148,7 +162,14 @@ export async function planUploads(random, profile) {
     story('refused webhook', 'pro', { ...(await light()), hasWebhook: true, refusals: 1 }),
     story('oversized', 'pro', { ...(await binary()), policy: 'small' }),
   ];
-  for (const kind of ['late', 'override', 'restore', ...Object.keys(ERASURES)])
+  for (const kind of [
+    'late',
+    'override',
+    'restore',
+    'two reviews',
+    'reviewed late',
+    ...Object.keys(ERASURES),
+  ])
     opening.push(story(kind, 'growth', ...(await partsOf(kind, 'growth', 1))));
   // Their rescans are used up sooner than the others'.
   repeatable.growth = [];

@@ -1,4 +1,4 @@
-import { launchChromium, openPage, see } from '../../support/browser';
+import { launchChromium, openPage, press, see } from '../../support/browser';
 import { loginLink } from '../../support/dashboard';
 import { startService } from '../../support/service';
 
@@ -43,3 +43,19 @@ export async function enter(caller = undefined, baseUrl = service.baseUrl) {
 export const cardOf = (name) => page.getByRole('article').filter({ hasText: name });
 
 export const rowsOf = (scope, name) => scope.getByRole('list', { name }).getByRole('listitem');
+
+export async function confirm(scope, name) {
+  await press(scope, name);
+  await press(page.getByRole('dialog'), name);
+}
+
+/** The service acts on the next such request, and the browser never hears of it. */
+export async function loseNextAnswer(method) {
+  let isLost = false;
+  await page.route('**/dashboard/**', async (route) => {
+    if (isLost || route.request().method() !== method) return route.continue();
+    isLost = true;
+    await route.fetch();
+    await route.abort();
+  });
+}

@@ -4,7 +4,7 @@ import { createKey, listKeys } from '../../../core/accounts/manage-keys';
 import { DAY_MS } from '../../../core/time';
 import { expectUsable, press, see, visit } from '../../support/browser';
 import { callerOf, hashOf } from '../../support/caller';
-import { enter, MARKUP, page, service, useDashboard } from './fixture';
+import { confirm, enter, loseNextAnswer, MARKUP, page, service, useDashboard } from './fixture';
 
 useDashboard();
 
@@ -24,22 +24,6 @@ async function makeKey(name) {
 }
 
 const shownKey = () => page.getByText(/^sg_live_\w{28}$/);
-
-async function confirm(scope, name) {
-  await press(scope, name);
-  await press(page.getByRole('dialog'), name);
-}
-
-/** The service acts on the next such request, and the browser never hears of it. */
-async function loseNextAnswer(method) {
-  let isLost = false;
-  await page.route('**/dashboard/**', async (route) => {
-    if (isLost || route.request().method() !== method) return route.continue();
-    isLost = true;
-    await route.fetch();
-    await route.abort();
-  });
-}
 
 test('a key is replaced in two steps, is shown once, and its curl line works', async () => {
   const user = await openSettings();
@@ -73,6 +57,8 @@ test('a key is replaced in two steps, is shown once, and its curl line works', a
   await see(page, 'Copy the new webhook secret');
   await see(page, (await service.operator.accounts.read(user.account.id)).webhookSecret);
 
+  for (const _secret of ['key', 'webhook'])
+    await page.getByRole('button', { name: 'Hide it' }).first().click();
   await visit(page, 'Usage');
   await see(page, 'Scans per day');
   await visit(page, 'Settings');
@@ -99,7 +85,7 @@ test('a lost answer is never called a failure, and costs no working key', async 
   await loseNextAnswer('POST');
   await confirm(page, 'Rotate secret');
   await see(page, 'stops signing in 24 hours');
-  expect(await page.content()).not.toContain('>That did not work');
+  expect(await page.content()).not.toContain('that did not work');
 });
 
 test('a refusal names its cause and keeps what was typed; names stay text; an expired key is marked', async () => {

@@ -74,11 +74,9 @@ test('taking away any one grant makes a recorded call fail, so nothing unused is
   expect(unused).toEqual([]);
 });
 
-test("without a guard, the roles are the same but for the sweeper's rights on the guard's queues", async () => {
+test("without a guard, the roles are the same but for the rights on the guard's queues", async () => {
   for (const [name, { grants }] of Object.entries(readRoles(resolveTemplate(await templateWith({})))))
-    expect(grants).toEqual(
-      roles[name].grants.filter(({ Resource }) => name !== 'sweeper' || !Resource.includes('ServiceGuards')),
-    );
+    expect(grants).toEqual(roles[name].grants.filter(({ Resource }) => !Resource.includes('ServiceGuards')));
 });
 
 describe('the accounts table', () => {

@@ -14,6 +14,7 @@ const PLACEHOLDER = new RegExp(
     r`^(.)\1*$|[x*•#]{4}`,
     'change.?(?:me|it|this)|replace|redacted|placeholder|example|sample|dummy|your|insert|todo|fixme|hidden|masked|removed|filtered',
     r`^(?:(?:my|the|a|some|new|old|user|db|test|admin|root|top|super|not)[ _.-]?){0,3}(?:pass(?:word|wd|phrase)?|pwd|secret|token|key|value|test|foo|bar|foobar|baz)(?:[ _-]?here)?$`,
+    r`^(?:u?int|float|bytes|base|utf)\d+[a-z]*$|^0x[\da-f]+$`,
     r`^(?:none|null|nil|undefined|empty|unset|true|false|yes|no|off|required|optional|prompt|disabled|enabled|default|same|unknown|text|string|str|bytes?|bool(?:ean)?|number|object|any|char|varchar)$`,
   ].join('|'),
   'i',
@@ -53,7 +54,8 @@ function isBarePassword(value: string, text: string, start: number): boolean {
     /(?:\b[A-Z][A-Z\d_]*|[?&;]\s?[\w[\].-]+|\s--[\w-]+|(?:^|\n)[\w.-]+)=$/.test(before) &&
     !/^[,)]/.test(after);
   if (!isPassword(value)) return false;
-  if (isSetting) return !/^[\w.]+[([]/.test(value);
+  if (/^[\w.]+[([]/.test(value)) return false;
+  if (isSetting) return true;
   if (CODE.test(value) && !(hasMix(value) && /\d\d|[!#%^]/.test(value))) return false;
   const isLoneWord = endsLine && /(?:^|\n)[ \t-]*[\w.-]+: $/.test(before) && /^[a-z]{6,}$/.test(value);
   return (

@@ -56,6 +56,7 @@ test.each([
   'password: The word that the server asks for. The password is wrong. PWD=/home/jo',
   'Authorization: Bearer <token>\nAuthorization: Bearer YOUR_ACCESS_TOKEN_HERE\nauthorization: required by the server',
   `Cookie: theme=dark; csrf_session=${TOKEN}; _ga=GA1.2.1234567890.1234567890`,
+  'check(password: Uint8Array, salt: bytes32)\nPassword = flag(14 - 1)\nDEPTH_PASS: 0x0B96;',
   'function login(user,password,done)\n  check(a,b,c)',
 ])('%j holds no secret', (text) => expect(valuesIn(text)).toEqual([]));
 

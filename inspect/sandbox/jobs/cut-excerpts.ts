@@ -1,11 +1,12 @@
-import type { PreviewPart } from '../../core/contract/review';
-import type { KeptText } from '../engines/text';
-import { LEFT_OUT } from '../engines/text/seen-text';
+import { readFileSync, rmSync } from 'node:fs';
+import type { PreviewPart } from '../../../core/contract/review';
+import { LEFT_OUT } from '../../engines/text/seen-text';
+import { PREVIEW_LIMITS } from '../../preview/limits';
+import type { Jobs } from '../protocol';
 
 /** In code points. A finding is shown with this much on either side, and a text without one from its start. */
 const CONTEXT = 300;
 const START = 3000;
-const MOST = 12_000;
 
 /** Offsets count code points. This walks the text once, for offsets that never fall. */
 function reader(text: string): (from: number, to: number) => string {
@@ -19,13 +20,12 @@ function reader(text: string): (from: number, to: number) => string {
 }
 
 /** The text around its findings, with an ellipsis for what is left out. */
-export function excerptsOf(
-  text: string,
-  { places, toxicPlaces }: Pick<KeptText, 'places' | 'toxicPlaces'>,
-): PreviewPart['text'] {
+export const cutExcerpts: Jobs['cutExcerpts'] = async ({ path, places }) => {
+  const text = readFileSync(path, 'utf8');
+  rmSync(path);
   const pieces: PreviewPart['text'] = [];
   const read = reader(text);
-  let [at, room] = [0, MOST];
+  let [at, room] = [0, PREVIEW_LIMITS.characters as number];
   function show(to: number, finding: string | null = null): void {
     const end = Math.max(at, Math.min(to, at + room));
     const piece = read(at, end);
@@ -34,9 +34,7 @@ export function excerptsOf(
   }
   const elide = () => pieces.push({ text: ' … ', finding: null });
 
-  for (const { type, beginOffset, endOffset } of [...places, ...toxicPlaces].sort(
-    (a, b) => a.beginOffset - b.beginOffset,
-  )) {
+  for (const { type, beginOffset, endOffset } of places.sort((a, b) => a.beginOffset - b.beginOffset)) {
     if (room <= 2 * CONTEXT) break;
     if (beginOffset - at > 2 * CONTEXT) {
       if (at > 0) show(at + CONTEXT);
@@ -49,4 +47,4 @@ export function excerptsOf(
   show(Math.max(at + CONTEXT, START));
   if (read(at, at + 100).trim()) elide();
   return pieces.some((piece) => piece.text.trim()) ? pieces : [];
-}
+};
