@@ -83,7 +83,7 @@ module.exports = {
     only('client', { path: '^client/' }, ['client/', 'core/contract/']),
     only('layers', { path: '^layers/' }, ['layers/']),
     only('lib', { path: '^lib/' }, ['lib/', 'layers/', 'core/wiring/', 'core/policy/', ...PURE]),
-    only('local', { path: '^local/' }, ['local/', 'core/', 'inspect/', 'lib/', 'layers/']),
+    only('local', { path: '^local/' }, ['local/', 'client/', 'core/', 'inspect/', 'lib/', 'layers/']),
     only('cli', { path: '^cli/' }, ['cli/', 'client/', 'local/', 'core/', 'inspect/', 'layers/']),
     only('bin', { path: '^bin/' }, ['lib/', 'cli/']),
     never(

@@ -9,6 +9,7 @@ import {
   createClients,
   createScanServices,
 } from '../core/services';
+import { bucketObjects } from '../core/updaters/object-store';
 import { type Environment, operatorResources } from '../core/wiring/environment';
 import { RESOURCES_OUTPUT_DESCRIPTION } from '../core/wiring/template-labels';
 import { DataFolder, DEFAULT_DATA_DIR } from '../local/data-folder';
@@ -91,7 +92,7 @@ export async function connectOperator({
     ...createScanServices(resources, clients),
     ...createAccountServices(resources, clients),
     ...location,
-    definitions: new DefinitionsStore(clients.s3, resources.DEFINITIONS_BUCKET),
+    definitions: new DefinitionsStore(bucketObjects(clients.s3, resources.DEFINITIONS_BUCKET)),
     maxDefinitionsAgeDays: resources.MAX_DEFINITIONS_AGE_DAYS,
     resources,
     clients,

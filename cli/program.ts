@@ -4,6 +4,7 @@ import { addAccountAccessCommands } from './account/access-commands';
 import { addAccountCommands } from './account/command';
 import { addAccountPlanCommands } from './account/plan-commands';
 import { addBucketCommands } from './bucket/command';
+import { addClamdCommand } from './clamd/command';
 import { addDefinitionsCommands } from './definitions/command';
 import { addDoctorCommand } from './doctor/command';
 import { addKeyCommands } from './key/command';
@@ -28,6 +29,7 @@ export function createProgram(): Command {
   addServeCommand(program);
   addScanCommands(program);
   addScansCommands(program);
+  addClamdCommand(program);
   const account = addAccountCommands(program);
   addAccountPlanCommands(account);
   addAccountAccessCommands(account);

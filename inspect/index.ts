@@ -43,6 +43,8 @@ export interface InspectorOptions extends ClamdSettings {
   allowance?: Allowance;
   transformer?: Transformer;
   patterns?: CustomPattern[];
+  /** For inspectors that work side by side, and share one clamd. */
+  resident?: ResidentClamd;
 }
 
 export interface LocalFile {
@@ -94,7 +96,7 @@ export class Inspector {
   constructor(private readonly options: InspectorOptions) {
     const { image, text } = options.settings;
     this.sandbox = new Sandbox(join(options.bundleDir, BUNDLE_FILES.worker), options.clamavRoot);
-    this.resident = new ResidentClamd(options);
+    this.resident = options.resident ?? new ResidentClamd(options);
     this.images =
       image.engine === 'aws'
         ? { name: 'rekognition', settings: image, rekognition: new RekognitionClient(CLIENT_OPTIONS) }

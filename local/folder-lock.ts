@@ -26,12 +26,12 @@ export async function openDatabase(dataDir: string, name: string): Promise<Level
 }
 
 /** The operating system frees this lock however its holder ends; one that was just killed gets a moment to go. */
-export async function lockFolder(dataDir: string): Promise<{ close(): Promise<void> }> {
-  for (let tries = 1; ; tries++) {
+export async function lockFolder(dataDir: string, waitMs = 1500): Promise<{ close(): Promise<void> }> {
+  for (const until = Date.now() + waitMs; ; ) {
     try {
       return await openDatabase(dataDir, 'lock');
     } catch (error) {
-      if (!(error as FolderError).isLocked || tries === 15) throw error;
+      if (!(error as FolderError).isLocked || Date.now() > until) throw error;
     }
     await sleep(100);
   }

@@ -7,7 +7,10 @@ import { buildClamavLayer } from '../layers/clamav';
 import type { LocalOptions } from './options';
 
 /** The layer's folder, or undefined when ClamAV comes from the PATH. */
-export function locateClamav({ hostClamav, warn }: LocalOptions): string | undefined {
+export function locateClamav({
+  hostClamav,
+  warn,
+}: Pick<LocalOptions, 'hostClamav' | 'warn'>): string | undefined {
   let layerProblem: string | undefined;
   try {
     const layer = hostClamav ? undefined : buildClamavLayer();
@@ -36,7 +39,10 @@ export function hostToolsVersion(): string {
 }
 
 /** The props that turn OCR off where Tesseract is missing. Results are then cached as those of a service without OCR. */
-export function ocrProps(clamavRoot: string | undefined, { warn }: LocalOptions): { ocrPages?: number } {
+export function ocrProps(
+  clamavRoot: string | undefined,
+  { warn }: Pick<LocalOptions, 'warn'>,
+): { ocrPages?: number } {
   if (findTool(clamavRoot, 'tesseract')) return {};
   warn(
     'Tesseract is not on the PATH, so words in scans and pictures are not read, and are reported as gaps. To read them: brew install tesseract, or apt install tesseract-ocr.',

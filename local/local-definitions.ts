@@ -40,7 +40,9 @@ async function inDraftFolder<T>(workDir: string, work: (dir: string) => Promise<
   return work(dir).finally(() => rm(dir, { recursive: true, force: true }));
 }
 
-function publishFolder(options: LocalDefinitionsOptions, folder: string): Promise<Manifest> {
+type Place = Pick<LocalDefinitionsOptions, 'definitions' | 'clamavRoot' | 'workDir'>;
+
+export function publishFolder(options: Place, folder: string): Promise<Manifest> {
   return inDraftFolder(options.workDir, async (dir) => {
     await copySignatureFiles(folder, dir);
     await options.definitions.prune(Date.now());
@@ -49,7 +51,7 @@ function publishFolder(options: LocalDefinitionsOptions, folder: string): Promis
 }
 
 /** Polled, because a watcher misses a folder that is replaced, and changes on a mounted one. */
-function folderState(folder: string): string {
+export function folderState(folder: string): string {
   try {
     const stats = listSignatureFiles(folder).map((name) => ({ name, stat: statSync(join(folder, name)) }));
     return stats.map(({ name, stat }) => [name, stat.ino, stat.size, stat.ctimeMs]).join('/');
@@ -85,7 +87,7 @@ async function followFolder(options: LocalDefinitionsOptions, folder: string, st
   return first;
 }
 
-function publishTestSignature({ definitions, workDir }: LocalDefinitionsOptions): Promise<Manifest> {
+export function publishTestSignature({ definitions, workDir }: Place): Promise<Manifest> {
   return inDraftFolder(workDir, async (dir) => {
     const files = [await addEicarSignature(dir)];
     await definitions.upload(dir, files);

@@ -4,6 +4,7 @@ import { isUsable, type Manifest, updateOutcomeSchema } from '../core/definition
 import { DefinitionsStore } from '../core/definitions/store';
 import { createAccountServices } from '../core/services';
 import { HOUR_MS } from '../core/time';
+import { bucketObjects } from '../core/updaters/object-store';
 import { awaitTurn } from '../core/updaters/turn';
 import { type Contents, DataFolder } from './data-folder';
 import { connectFirstAccount, followCredentials } from './first-account';
@@ -54,7 +55,7 @@ async function run(
 
   let isRunning = false;
   const definitions = await keepLocalDefinitions({
-    definitions: new DefinitionsStore(clients.s3, resources.DEFINITIONS_BUCKET),
+    definitions: new DefinitionsStore(bucketObjects(clients.s3, resources.DEFINITIONS_BUCKET)),
     clamavRoot: stack.clamavRoot,
     workDir: join(stack.tmpRoot, 'definitions'),
     folder: options.definitionsDir,

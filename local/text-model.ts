@@ -49,7 +49,7 @@ export function planTextModel(
 }
 
 /** Runs beside the service, and yields the processor to its scans. Resolves to whether the model is there now. */
-async function fetchTextModel(
+export async function fetchTextModel(
   { props, warn }: Pick<LocalOptions, 'props' | 'warn'>,
   signal: AbortSignal,
 ): Promise<boolean> {

@@ -1,21 +1,14 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Condition } from '../../core/contract/conditions';
-import { SCAN_TYPES, type ScanType } from '../../core/contract/vocabulary';
 import type { ClientFlags } from '../find-service';
 import { onlyOnce } from '../only-once';
 import { withExample } from '../operator-command';
+import { clientCommand, parsePolicy, parseTypes } from './options';
 import type { ScanFlags } from './run';
 
 function parseJobs(text: string): number {
   if (!/^[1-9]\d?$/.test(text)) throw new InvalidArgumentError('Give a number from 1 to 99.');
   return Number(text);
-}
-
-function parseTypes(text: string): ScanType[] {
-  const types = text.split(',').map((type) => type.trim()) as ScanType[];
-  if (!types.every((type) => SCAN_TYPES.includes(type)))
-    throw new InvalidArgumentError('Give virus, nsfw or virus,nsfw.');
-  return types;
 }
 
 function parseConditions(text: string, earlier: Condition[] = []): Condition[] {
@@ -24,34 +17,32 @@ function parseConditions(text: string, earlier: Condition[] = []): Condition[] {
   return [...new Set([...earlier, ...conditions])];
 }
 
-/** An unset shell variable must not turn the policy off. */
-function parsePolicy(text: string, earlier?: string): string {
-  if (text.trim() === '') throw new InvalidArgumentError("Give a policy's name, a JSON file, or JSON.");
-  return onlyOnce(text, earlier);
-}
-
 function parseFolder(text: string, earlier?: string): string {
   if (text.trim() === '') throw new InvalidArgumentError('Give a folder.');
   return onlyOnce(text, earlier);
 }
 
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
-
-const clientCommand = (program: Command, usage: string, description: string): Command =>
-  program
-    .command(usage)
-    .description(description)
-    .option('--url <url>', "the service's base URL (also SCANGATE_URL)")
-    .option('--key <key>', 'the API key (also SCANGATE_API_KEY)')
-    .option(
-      '--data-dir <dir>',
-      'without a URL, call the local service that runs on this folder',
-      '.scangate',
+function parseMirror(text: string, earlier?: string): string {
+  if (!URL.canParse(text) || !/^https?:\/\/[^\s@?#]+$/.test(text))
+    throw new InvalidArgumentError(
+      'Give an address with no password or query, such as https://mirror.example.com/clamav.',
     );
+  return onlyOnce(text, earlier);
+}
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export function addScanCommands(program: Command): void {
   const scan = clientCommand(program, 'scan', 'Scan files, folders, URLs or standard input')
     .argument('<target...>', 'a path, an HTTPS URL, or - for standard input')
+    .addOption(new Option('--local', 'scan in this process, with no service').conflicts(['url', 'key']))
+    .option('--definitions <dir>', 'with --local: use only these ClamAV signature files', parseFolder)
+    .option(
+      '--mirror <url>',
+      "with --local: download the definitions from here, and not from ClamAV's mirror",
+      parseMirror,
+    )
+    .option('--offline', 'with --local: download nothing (also SCANGATE_OFFLINE=1)')
     .option(
       '--policy <name|file|json>',
       "decide by one of the service's policies, or by your own",
@@ -87,12 +78,15 @@ export function addScanCommands(program: Command): void {
         'else 2 if anything could not be scanned, else 0.',
     )
     .action(async (targets: string[], flags: ScanFlags) => {
+      const needsLocal = (['definitions', 'mirror', 'offline'] as const).find((name) => flags[name]);
+      if (needsLocal && !flags.local) scan.error(`error: --${needsLocal} needs --local.`);
       if (flags.redact && !flags.text) scan.error('error: --redact needs --text.');
       process.exitCode = await (await import('./run')).scanTargets(targets, flags);
     });
   withExample(
     scan,
     'scangate scan uploads/ report.pdf',
+    'scangate scan --local --types virus .',
     "scangate scan --fail-on secret,trait:macro --exclude '*.log' uploads/",
     'tar c src | scangate scan --json -',
   );

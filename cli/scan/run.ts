@@ -1,18 +1,23 @@
 import { setMaxListeners } from 'node:events';
 import pMap from 'p-map';
-import { ApiError, ConnectionError, Scangate } from '../../client';
+import { ApiError, ConnectionError } from '../../client';
 import type { Condition } from '../../core/contract/conditions';
 import type { ScanType } from '../../core/contract/vocabulary';
-import { type ClientFlags, connectToService } from '../find-service';
+import type { ClientFlags } from '../find-service';
 import { printable } from '../terminal';
 import { excluding } from './exclude';
 import { type PolicyFlags, policyOf } from './policy-option';
 import { ProgressBar } from './progress-bar';
 import { type Outcome, ScanReport } from './report';
-import { type OutputFlags, saveOutputs, wantedOutputs } from './save-outputs';
+import { type OutputFlags, wantedOutputs } from './save-outputs';
+import { localScanner, serviceScanner } from './scanners';
 import { findTargets, type Target } from './targets';
 
 export interface ScanFlags extends ClientFlags, PolicyFlags, OutputFlags {
+  local?: boolean;
+  definitions?: string;
+  mirror?: string;
+  offline?: boolean;
   redact?: Condition[];
   exclude?: string[];
   jobs: number;
@@ -30,7 +35,6 @@ const isAboutFlags = (error: unknown): boolean =>
 /** Returns the exit code. */
 export async function scanTargets(names: string[], flags: ScanFlags): Promise<number> {
   const policy = policyOf(flags);
-  const { options } = await connectToService(flags);
   const report = new ScanReport(flags.json === true, policy !== undefined);
   const targets: Target[] = [];
   for await (const found of findTargets(names, excluding(flags.exclude ?? []))) {
@@ -40,18 +44,23 @@ export async function scanTargets(names: string[], flags: ScanFlags): Promise<nu
   const bar = new ProgressBar(process.stderr, targets.length);
 
   let warning: string | undefined;
-  const client = new Scangate({
-    ...options,
-    onWarning(sentence) {
-      warning = `WARNING: ${printable(sentence)}`;
-      bar.clear();
-      console.error(warning);
-    },
-  });
+  function warn(sentence: string): void {
+    if (sentence.startsWith('WARNING')) warning = printable(sentence);
+    bar.clear();
+    console.error(printable(sentence));
+  }
 
   const interruption = new AbortController();
   const { signal } = interruption;
   setMaxListeners(0, signal);
+  const request = {
+    policy,
+    scanTypes: flags.types,
+    outputs: wantedOutputs(flags),
+    redact: flags.redact,
+    signal,
+  };
+  const scanner = await (flags.local ? localScanner : serviceScanner)(flags, request, warn);
   // Ending this way removes a spooled copy of standard input.
   process.once('SIGINT', () => interruption.abort(new Error('Interrupted')));
   // Left alone, a closed pipe would be a stack trace and exit code 1, which means a finding.
@@ -59,25 +68,16 @@ export async function scanTargets(names: string[], flags: ScanFlags): Promise<nu
 
   let fatalError: Error | undefined;
   async function outcomeOf(target: Target): Promise<Outcome> {
-    if (!('scan' in target)) return 'error' in target ? { error: target.error } : { skipped: target.skipped };
+    if ('error' in target) return { error: target.error };
+    if ('skipped' in target) return { skipped: target.skipped };
     if (fatalError) return { error: fatalError };
     bar.draw();
     try {
-      const result = await target.scan(client, {
-        policy,
-        scanTypes: flags.types,
-        outputs: wantedOutputs(flags),
-        redact: flags.redact,
+      return await scanner.scan(target, {
         filename: target.name === '-' ? flags.stdinFilename : undefined,
-        signal,
         onProgress: ({ sentBytes, totalBytes }) =>
           bar.update(target, totalBytes ? sentBytes / totalBytes : 1),
       });
-      const { scan_id: scanId, outputs, details, decision } = result;
-      const made = { outputs, filename: details.filename, subfolder: target.subfolder };
-      const saved =
-        outputs && (await saveOutputs(flags, made, (name) => client.download(scanId, name, { signal })));
-      return decision ? { decided: { ...result, decision }, saved } : { result, saved };
     } catch (error) {
       if (isAboutFlags(error)) interruption.abort(error);
       if (signal.aborted || isFatal(error)) fatalError = error as Error;
@@ -96,6 +96,7 @@ export async function scanTargets(names: string[], flags: ScanFlags): Promise<nu
     },
     { concurrency: flags.jobs },
   );
+  await scanner.stop?.();
   bar.clear();
   // A read from a silent pipe would keep the process alive.
   if (names.includes('-')) process.stdin.destroy();

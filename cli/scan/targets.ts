@@ -2,22 +2,20 @@ import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { relative, sep } from 'node:path';
-import type { Scangate, ScanOptions, ScanResult } from '../../client';
+import type { FileInput } from '../../client/types';
 import type { IsExcluded } from './exclude';
 
 /** `subfolder` leads from a folder that was named to this file's. */
-export type Target = { name: string; subfolder?: string } & (
-  | { scan(client: Scangate, options: ScanOptions): Promise<ScanResult> }
-  | { error: Error }
-  | { skipped: string }
-);
+export type Scannable = { name: string; subfolder?: string } & ({ open(): FileInput } | { url: string });
+
+export type Target = Scannable | ({ name: string } & ({ error: Error } | { skipped: string }));
 
 type Found = Target | 'excluded';
 
 // Paths are bytes here, because a name that is not UTF-8 would not survive as a string.
-const fileAt = (path: Buffer): Target => ({
+const fileAt = (path: Buffer): Scannable => ({
   name: path.toString(),
-  scan: (client, options) => client.scan(isUtf8(path) ? path.toString() : createReadStream(path), options),
+  open: () => (isUtf8(path) ? path.toString() : createReadStream(path)),
 });
 
 async function* filesIn(folder: Buffer, target: string, isExcluded: IsExcluded): AsyncGenerator<Found> {
@@ -50,9 +48,8 @@ async function* filesAt(target: string, isExcluded: IsExcluded): AsyncGenerator<
 export async function* findTargets(names: string[], isExcluded: IsExcluded): AsyncGenerator<Found> {
   // Standard input can be read only once, and nothing should be paid for twice.
   for (const name of new Set(names)) {
-    if (name === '-') yield { name, scan: (client, options) => client.scan(process.stdin, options) };
-    else if (/^https?:\/\//i.test(name))
-      yield { name, scan: (client, options) => client.scanUrl(name, options) };
+    if (name === '-') yield { name, open: () => process.stdin };
+    else if (/^https?:\/\//i.test(name)) yield { name, url: name };
     else yield* filesAt(name, isExcluded);
   }
 }

@@ -12,6 +12,7 @@ import type { GuardedBucket } from '../../local/guarded-buckets';
 import { type LocalService, startLocalService } from '../../local/local-service';
 import type { LocalOptions } from '../../local/options';
 import { readJsonFile } from '../json-file';
+import { isOffline } from '../offline';
 import { printable, shellQuoted } from '../terminal';
 
 export interface ServeFlags {
@@ -94,7 +95,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
     oidcClientSecret: clientSecret,
     port: flags.port,
     dataDir: flags.dataDir,
-    offline: flags.offline === true || /^(1|true)$/i.test(process.env.SCANGATE_OFFLINE ?? ''),
+    offline: isOffline(flags),
     definitionsDir: flags.definitions,
     allowPrivateUrls: flags.allowPrivateUrls,
     awsEndpoint: flags.awsEndpoint,

@@ -26,20 +26,28 @@ class HashedFile extends Writable {
   }
 }
 
-/** Streams an S3 object to disk, and hashes it on the way so that it is not read a second time. */
+export interface Body {
+  stream: Readable;
+  sizeBytes: number | undefined;
+}
+
+export const bodyOf = (object: GetObjectCommandOutput): Body => ({
+  stream: object.Body as Readable,
+  sizeBytes: object.ContentLength,
+});
+
+/** Streams a body to disk, and hashes it on the way so that it is not read a second time. */
 export async function saveBody(
-  object: GetObjectCommandOutput,
+  { stream: body, sizeBytes }: Body,
   path: string,
   signal?: AbortSignal,
 ): Promise<{ hash: string; sizeBytes: number }> {
-  const body = object.Body as Readable;
   let file: number | undefined;
   try {
     file = openSync(path, 'w');
     const output = new HashedFile(file);
     await pipeline(body, output, { signal });
-    if (output.bytesWritten !== object.ContentLength)
-      throw new Error('A stored file was not read to its end');
+    if (output.bytesWritten !== sizeBytes) throw new Error('A stored file was not read to its end');
     return { hash: output.hash.digest('hex'), sizeBytes: output.bytesWritten };
   } catch (error) {
     body.destroy();

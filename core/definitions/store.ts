@@ -1,4 +1,3 @@
-import { DeleteObjectCommand, paginateListObjectsV2 } from '@aws-sdk/client-s3';
 import { decodeTime, ulid } from 'ulid';
 import { HOUR_MS } from '../time';
 import { SetStore } from '../updaters/set-store';
@@ -42,7 +41,7 @@ export class DefinitionsStore extends SetStore {
 
   async changeUpdaterState(change: Partial<UpdaterState>): Promise<UpdaterState> {
     const state = { ...(await this.readUpdaterState()), ...change };
-    await this.put(UPDATER_STATE_KEY, JSON.stringify(state));
+    await this.objects.put(UPDATER_STATE_KEY, JSON.stringify(state));
     return state;
   }
 
@@ -60,13 +59,13 @@ export class DefinitionsStore extends SetStore {
     const manifest: Manifest = isUnchanged
       ? { ...current, lightFiles: set.lightFiles }
       : { ...set, format: 1, version };
-    await this.put(MANIFEST_KEY, JSON.stringify(manifest));
+    await this.objects.put(MANIFEST_KEY, JSON.stringify(manifest));
     return manifest;
   }
 
   /** Malware scans then fail, until another set is published. */
   async withdraw(): Promise<void> {
-    await this.s3.send(new DeleteObjectCommand({ Bucket: this.bucket, Key: MANIFEST_KEY }));
+    await this.objects.delete(MANIFEST_KEY);
   }
 
   /** Deletes files that nothing names any more. Call it before publishing: it spares a set just replaced. */
@@ -76,13 +75,9 @@ export class DefinitionsStore extends SetStore {
     const { officialFiles, importedFiles, lastGood } = await this.readUpdaterState();
     const named = [...filesOf(current), ...filesOf(lastGood), ...officialFiles, ...importedFiles];
 
-    const pages = paginateListObjectsV2({ client: this.s3 }, { Bucket: this.bucket, Prefix: SETS_PREFIX });
-    for await (const { Contents = [] } of pages) {
-      for (const { Key, LastModified } of Contents) {
-        // A recent file may belong to a set that is about to be published.
-        if (now - Number(LastModified) < PRUNE_GRACE_MS || named.some(({ key }) => key === Key)) continue;
-        await this.s3.send(new DeleteObjectCommand({ Bucket: this.bucket, Key }));
-      }
-    }
+    // A recent file may belong to a set that is about to be published.
+    for await (const { key, modifiedAt } of this.objects.list(SETS_PREFIX))
+      if (now - modifiedAt >= PRUNE_GRACE_MS && !named.some((file) => file.key === key))
+        await this.objects.delete(key);
   }
 }

@@ -23,7 +23,7 @@ import {
   readDatabaseHeader,
 } from './signature-files';
 
-export interface UpdaterServices extends PublishDependencies, MirrorServices, TurnServices {
+export interface UpdaterServices extends PublishDependencies, MirrorServices {
   maxAgeDays: number;
   ownSignaturesDir?: string;
 }
@@ -122,7 +122,8 @@ async function attemptUpdate(services: UpdaterServices, request: UpdateRequest):
   }
 }
 
-async function update(services: UpdaterServices, request: UpdateRequest): Promise<UpdateOutcome> {
+/** For a caller whose turn it is. */
+export async function updateNow(services: UpdaterServices, request: UpdateRequest): Promise<UpdateOutcome> {
   const { definitions, clock } = services;
   const versionBefore = (await definitions.readManifest())?.version;
   const problem = await attemptUpdate(services, request);
@@ -137,7 +138,7 @@ async function update(services: UpdaterServices, request: UpdateRequest): Promis
 
 /** One run of the updater. Whatever goes wrong, the last good set stays in use and its age is recorded. */
 export async function updateDefinitions(
-  services: UpdaterServices,
+  services: UpdaterServices & TurnServices,
   request: UpdateRequest,
 ): Promise<UpdateOutcome> {
   const { definitions, lease, clock } = services;
@@ -153,7 +154,7 @@ export async function updateDefinitions(
         problem: 'This service follows its --definitions folder. Change the files there.',
       };
     const turn = { isFirst: !outcome.manifest, scheduled: !request.earlyRetry && !request.isAwaited };
-    outcome = { ...outcome, ...(await inTurn(services, turn, () => update(services, request))) };
+    outcome = { ...outcome, ...(await inTurn(services, turn, () => updateNow(services, request))) };
     return outcome;
   } finally {
     recordMetric('DefinitionsAgeHours', ageHours(outcome.manifest, clock()));

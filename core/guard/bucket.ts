@@ -12,7 +12,7 @@ import {
   type S3Client,
   S3ServiceException,
 } from '@aws-sdk/client-s3';
-import { saveBody } from '../aws/save-body';
+import { bodyOf, saveBody } from '../aws/save-body';
 import { isTransient } from '../aws/transient-errors';
 import { LIMITS } from '../contract/limits';
 import type { ScanFailure } from '../contract/vocabulary';
@@ -97,7 +97,7 @@ export class GuardedBuckets {
     const request = new GetObjectCommand({ ...addressOf(version), IfMatch });
     const object = await ifThere(this.s3.send(request, { abortSignal: signal }));
     if (!object) return undefined;
-    if ((object.ContentLength ?? 0) <= LIMITS.objectBytes) return saveBody(object, path, signal);
+    if ((object.ContentLength ?? 0) <= LIMITS.objectBytes) return saveBody(bodyOf(object), path, signal);
     (object.Body as Readable).destroy();
     throw new UnreadableObjectError('file_too_large');
   }

@@ -8,6 +8,7 @@ import { IdempotencyStore } from '../scans/idempotency-store';
 import type { SubmitServices } from '../scans/submission';
 import { type SignUploadUrl, uploadUrlSigner } from '../scans/upload-urls';
 import { type Clients, createAccountServices, createScanServices } from '../services';
+import { bucketObjects } from '../updaters/object-store';
 import type { apiEnvironment, Environment } from '../wiring/environment';
 import type { RequestSettings } from './parse-submission';
 
@@ -25,7 +26,7 @@ export function createRouteServices(
     ...createScanServices(env, clients),
     ...createAccountServices(env, clients),
     idempotency: new IdempotencyStore(new Table(clients.dynamo, env.SCANS_TABLE)),
-    definitions: new DefinitionsStore(clients.s3, env.DEFINITIONS_BUCKET),
+    definitions: new DefinitionsStore(bucketObjects(clients.s3, env.DEFINITIONS_BUCKET)),
     maxDefinitionsAgeDays: env.MAX_DEFINITIONS_AGE_DAYS,
     engineVersions: engineVersions(env),
     addressPolicy: addressPolicyOf(env),

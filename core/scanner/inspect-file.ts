@@ -1,5 +1,5 @@
 import type { PaidAnswers, Report, Wanted } from '../../inspect';
-import type { Manifest } from '../definitions/manifest';
+import type { DefinitionSet } from '../../inspect/engines/malware/resident-clamd';
 import { failed, type VirusAnalysis } from '../report/analysis';
 import { requestedConditions } from '../report/on-request';
 import { allAnalyses, type CacheEntry, type EntryKey, settledAnalyses } from '../results/cache-entry';
@@ -25,12 +25,10 @@ export function paidAnswers({ cache, clock }: ScannerServices, identity: EntryKe
   };
 }
 
+type Engines = Pick<ScannerServices, 'inspector' | 'engineVersions'>;
+
 /** Marks the malware result with the version of the readers and tools that made it. */
-export async function runEngines(
-  services: ScannerServices,
-  copy: LocalCopy,
-  wanted: Wanted,
-): Promise<Report> {
+export async function runEngines(services: Engines, copy: LocalCopy, wanted: Wanted): Promise<Report> {
   const { virus, ...report } = await services.inspector.inspect(copy, wanted);
   const { engineVersion } = services.engineVersions;
   return { ...report, virus: virus?.status === 'done' ? { ...virus, engineVersion } : virus };
@@ -38,23 +36,20 @@ export async function runEngines(
 
 /** Runs the engines whose answer is not cached, and makes the outputs. */
 export async function inspectFile(
-  services: ScannerServices,
+  services: Engines,
   scan: ScanRecord,
   copy: LocalCopy,
-  manifest: Manifest | undefined,
-  entry: CacheEntry | undefined,
+  { definitions, entry, paid }: { definitions?: DefinitionSet; entry?: CacheEntry; paid?: PaidAnswers },
 ): Promise<Inspection & Partial<CheckedOutputs>> {
-  const { accountId, scanTypes, policy } = scan;
+  const { scanTypes, policy } = scan;
   const { hash } = copy;
-  const keys = { definitionsVersion: manifest?.version, ...services.engineVersions };
+  const keys = { definitionsVersion: definitions?.stamp.version, ...services.engineVersions };
   const requested = requestedConditions(scan);
   const settled = settledAnalyses(entry, { scanTypes, requested }, keys);
   const cached = allAnalyses(settled);
   if (cached && entry?.outline && !scan.wantedOutputs)
     return { hash, outline: entry.outline.value, traitGaps: [], analyses: cached, fresh: {}, keys, entry };
 
-  const definitions = manifest && services.definitions.setOf(manifest);
-  const paid = paidAnswers(services, { accountId, hash });
   const {
     nsfw,
     text,

@@ -13,7 +13,7 @@ import { handOverToGuard, isLeased, startAttempt } from '../scans/states';
 import { fileKey, outputKey } from '../wiring/bucket-layout';
 import type { OutputFile } from './check-outputs';
 import { handingOver } from './hand-over';
-import { inspectFile } from './inspect-file';
+import { inspectFile, paidAnswers } from './inspect-file';
 import type { LocalCopy } from './local-copy';
 import { readInputs, type ScanInputs } from './scan-inputs';
 import type { ScannerServices } from './services';
@@ -56,13 +56,17 @@ async function scanCopy(
   if (lease.scan.fileHash !== copy.hash)
     await lease.change((scan) => ({ ...scan, fileHash: copy.hash, sizeBytes: copy.sizeBytes }));
   if (isErased(lease.scan)) return;
-  const [definitions, entry] = await Promise.all([inputs.manifest, inputs.entry(copy.hash)]);
+  const [manifest, entry] = await Promise.all([inputs.manifest, inputs.entry(copy.hash)]);
   const link = () => linkScan(services, lease.scan, copy.hash);
   // Bytes that are not ours yet may be others at the next try, and an erasure would then miss this link.
   const earlyLink = lease.scan.stored ? link() : undefined;
   // The first two read the copy, so both have to end before a failure frees it.
   const [inspected, kept] = await Promise.allSettled([
-    inspectFile(services, lease.scan, copy, definitions, entry),
+    inspectFile(services, lease.scan, copy, {
+      definitions: manifest && services.definitions.setOf(manifest),
+      entry,
+      paid: paidAnswers(services, { accountId: lease.scan.accountId, hash: copy.hash }),
+    }),
     isUpload && keepUpload(services, lease, copy),
     earlyLink,
   ]);

@@ -10,7 +10,7 @@ import {
   type S3Client,
 } from '@aws-sdk/client-s3';
 import { sha256 } from '../accounts/secrets';
-import { saveBody } from '../aws/save-body';
+import { bodyOf, saveBody } from '../aws/save-body';
 import { KB } from '../contract/limits';
 import { fileKey, outputKey, uploadKey } from '../wiring/bucket-layout';
 
@@ -101,7 +101,7 @@ export class FileStore {
       // A scanner may not list the bucket, so S3 denies it what is missing.
       if (!(error instanceof NoSuchKey) && (error as Error).name !== 'AccessDenied') throw error;
     });
-    return object ? saveBody(object, path, signal) : undefined;
+    return object ? saveBody(bodyOf(object), path, signal) : undefined;
   }
 
   deleteFile(scanId: string): Promise<void> {

@@ -1,6 +1,6 @@
-import type { S3Client } from '@aws-sdk/client-s3';
 import * as z from 'zod';
 import { storedFileSchema } from '../definitions/manifest';
+import type { ObjectStore } from '../updaters/object-store';
 import { describeFolder, SetStore } from '../updaters/set-store';
 import { MODELS_PREFIX } from '../wiring/bucket-layout';
 
@@ -10,8 +10,8 @@ const manifestSchema = z.object({ format: z.literal(1), files: z.array(storedFil
 export class ModelStore extends SetStore {
   private readonly prefix: string;
 
-  constructor(s3: S3Client, bucket: string, setId: string) {
-    super(s3, bucket);
+  constructor(objects: ObjectStore, setId: string) {
+    super(objects);
     this.prefix = `${MODELS_PREFIX}${setId}/`;
   }
 
@@ -24,6 +24,6 @@ export class ModelStore extends SetStore {
   async publish(dir: string): Promise<void> {
     const files = (await describeFolder(dir)).map((file) => ({ ...file, key: this.prefix + file.sha256 }));
     await this.upload(dir, files);
-    await this.put(`${this.prefix}manifest.json`, JSON.stringify({ format: 1, files }));
+    await this.objects.put(`${this.prefix}manifest.json`, JSON.stringify({ format: 1, files }));
   }
 }

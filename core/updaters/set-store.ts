@@ -2,12 +2,13 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { mkdir, readdir, readFile, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { GetObjectCommand, NoSuchKey, PutObjectCommand, type S3Client } from '@aws-sdk/client-s3';
+import { json } from 'node:stream/consumers';
 import pMap from 'p-map';
 import type * as z from 'zod';
 import { saveBody } from '../aws/save-body';
 import type { StoredFile } from '../definitions/manifest';
 import { SETS_PREFIX } from '../wiring/bucket-layout';
+import type { ObjectStore } from './object-store';
 
 /** Where a file would be stored. The key is its content's hash, so an object never changes. */
 export async function describeFile(path: string): Promise<StoredFile> {
@@ -25,18 +26,16 @@ export async function describeFolder(dir: string): Promise<StoredFile[]> {
   return pMap((await readdir(dir)).sort(), (name) => describeFile(join(dir, name)), { concurrency: 4 });
 }
 
-/** Sets of immutable files in the definitions bucket: signatures, and the text model. */
+/** Sets of immutable files: signatures, and the text model. */
 export class SetStore {
-  constructor(
-    protected readonly s3: S3Client,
-    protected readonly bucket: string,
-  ) {}
+  constructor(protected readonly objects: ObjectStore) {}
 
   /** Stores these files of the folder, except those that are known to be stored. */
   async upload(dir: string, files: StoredFile[], known: StoredFile[] = []): Promise<void> {
     for (const { name, key } of files) {
       // A buffer, because the SDK cannot retry a stream.
-      if (!known.some((file) => file.key === key)) await this.put(key, await readFile(join(dir, name)));
+      if (!known.some((file) => file.key === key))
+        await this.objects.put(key, await readFile(join(dir, name)));
     }
   }
 
@@ -49,8 +48,9 @@ export class SetStore {
       else await rm(join(dir, name));
     }
     const fetchFile = async ({ name, key, sha256 }: StoredFile) => {
-      const object = await this.s3.send(new GetObjectCommand({ Bucket: this.bucket, Key: key }));
-      if ((await saveBody(object, join(dir, name))).hash !== sha256)
+      const body = await this.objects.get(key);
+      if (!body) throw new Error(`The stored copy of ${name} is missing.`);
+      if ((await saveBody(body, join(dir, name))).hash !== sha256)
         throw new Error(`The stored copy of ${name} does not match its hash.`);
     };
     const missing = files.filter(({ name }) => !present.has(name));
@@ -60,17 +60,8 @@ export class SetStore {
     });
   }
 
-  protected async put(key: string, body: string | Buffer): Promise<void> {
-    await this.s3.send(new PutObjectCommand({ Bucket: this.bucket, Key: key, Body: body }));
-  }
-
   protected async readJson<T>(key: string, schema: z.ZodType<T>): Promise<T | undefined> {
-    try {
-      const { Body } = await this.s3.send(new GetObjectCommand({ Bucket: this.bucket, Key: key }));
-      return schema.parse(JSON.parse((await Body?.transformToString()) ?? ''));
-    } catch (error) {
-      if (error instanceof NoSuchKey) return undefined;
-      throw error;
-    }
+    const body = await this.objects.get(key);
+    return body && schema.parse(await json(body.stream));
   }
 }

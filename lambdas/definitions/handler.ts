@@ -8,6 +8,7 @@ import { type UpdateOutcome, updateRequestSchema } from '../../core/definitions/
 import { DefinitionsStore } from '../../core/definitions/store';
 import { updateDefinitions } from '../../core/definitions/update';
 import { isDeploying } from '../../core/updaters/deployment';
+import { bucketObjects } from '../../core/updaters/object-store';
 import { definitionsEnvironment } from '../../core/wiring/environment';
 
 const env = definitionsEnvironment.parse(process.env);
@@ -15,7 +16,7 @@ const mirror = chooseMirror(env.DEFINITIONS_MIRROR, env.SCANGATE_OFFLINE === '1'
 const services = {
   lease: new NamedLease(new Table(createDynamoClient(), env.SCANS_TABLE), 'definitions'),
   isDeploying: () => isDeploying(env.STACK_ID),
-  definitions: new DefinitionsStore(createS3Client(), env.DEFINITIONS_BUCKET),
+  definitions: new DefinitionsStore(bucketObjects(createS3Client(), env.DEFINITIONS_BUCKET)),
   clamavRoot: env.CLAMAV_ROOT,
   workDir: join(tmpdir(), 'definitions'),
   clock: Date.now,

@@ -7,6 +7,7 @@ import { TEXT_MODEL } from '../../core/text-model/make-set';
 import { publishModel } from '../../core/text-model/publish';
 import { ModelStore } from '../../core/text-model/store';
 import { isDeploying } from '../../core/updaters/deployment';
+import { bucketObjects } from '../../core/updaters/object-store';
 import { modelEnvironment } from '../../core/wiring/environment';
 
 const env = modelEnvironment.parse(process.env);
@@ -14,7 +15,7 @@ const services = {
   lease: new NamedLease(new Table(createDynamoClient(), env.SCANS_TABLE), 'model'),
   isDeploying: () => isDeploying(env.STACK_ID),
   recipe: TEXT_MODEL,
-  store: new ModelStore(createS3Client(), env.DEFINITIONS_BUCKET, TEXT_MODEL.set.id),
+  store: new ModelStore(bucketObjects(createS3Client(), env.DEFINITIONS_BUCKET), TEXT_MODEL.set.id),
   workDir: join(tmpdir(), 'model'),
   hubEndpoint: env.HF_ENDPOINT,
 };

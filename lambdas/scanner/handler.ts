@@ -10,6 +10,7 @@ import { RESCAN_LIMITS } from '../../core/results/rescan-states';
 import { createClients, createScanServices } from '../../core/services';
 import { SweeperFunction } from '../../core/sweeper/function-client';
 import { TextFunction } from '../../core/text-model/function-client';
+import { bucketObjects } from '../../core/updaters/object-store';
 import { scannerEnvironment } from '../../core/wiring/environment';
 import { Inspector } from '../../inspect';
 import { type Transformer, transformerReply } from '../../inspect/engines/text/transformer/protocol';
@@ -18,7 +19,7 @@ import { scannerHandler } from './handle-event';
 
 const env = scannerEnvironment.parse(process.env);
 const clients = createClients();
-const definitions = new DefinitionsStore(clients.s3, env.DEFINITIONS_BUCKET);
+const definitions = new DefinitionsStore(bucketObjects(clients.s3, env.DEFINITIONS_BUCKET));
 
 // /tmp outlives a crash or a timeout, and so would that scan's files.
 const scratchRoot = join(tmpdir(), 'scans');

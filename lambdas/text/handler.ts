@@ -5,6 +5,7 @@ import { ComprehendClient } from '@aws-sdk/client-comprehend';
 import { createS3Client } from '../../core/aws/clients';
 import { ResidentModel } from '../../core/text-model/resident-model';
 import { ModelStore } from '../../core/text-model/store';
+import { bucketObjects } from '../../core/updaters/object-store';
 import { textEnvironment } from '../../core/wiring/environment';
 import { CLIENT_OPTIONS } from '../../inspect/engines/paid-call';
 import { loadTransformer } from '../../inspect/engines/text/transformer';
@@ -13,7 +14,7 @@ import { textHandler } from './handle-event';
 
 const env = textEnvironment.parse(process.env);
 const settings = env.CONTENT_SETTINGS.text;
-const store = new ModelStore(createS3Client(), env.DEFINITIONS_BUCKET, MODEL_SET.id);
+const store = new ModelStore(bucketObjects(createS3Client(), env.DEFINITIONS_BUCKET), MODEL_SET.id);
 
 async function findSet(): Promise<string | undefined> {
   if (env.MODEL_DIR) return existsSync(env.MODEL_DIR) ? env.MODEL_DIR : undefined;

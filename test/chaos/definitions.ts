@@ -1,6 +1,7 @@
 import { LIMITS } from '../../core/contract/limits';
 import { DefinitionsStore } from '../../core/definitions/store';
 import { RESCAN_LIMITS } from '../../core/results/rescan-states';
+import { bucketObjects } from '../../core/updaters/object-store';
 import { marker, writeMarkerSignature } from '../support/signatures';
 import { waitFor } from '../support/wait-for';
 
@@ -15,7 +16,7 @@ export const lastRelease = (rounds) => 1 + Math.min(rounds, LIMITS.rescansPerFil
 /** Adds the next release's signature to the watched folder, and waits until the service has published it. */
 export async function releaseDefinitions(run) {
   const { clients, resources } = await run.service.connect();
-  const store = new DefinitionsStore(clients.s3, resources.DEFINITIONS_BUCKET);
+  const store = new DefinitionsStore(bucketObjects(clients.s3, resources.DEFINITIONS_BUCKET));
   const version = async () => (await store.readManifest()).version;
   const before = await version();
   writeMarkerSignature(run.service.definitionsDir, nameOf(run.releases + 1));

@@ -9,6 +9,7 @@ import { gapsOf } from '../../core/results/findings';
 import { overrideVerdict, restoreVerdict } from '../../core/results/override-verdict';
 import { reviewScan } from '../../core/review/review-scan';
 import { createAccountServices, createClients, createScanServices } from '../../core/services';
+import { bucketObjects } from '../../core/updaters/object-store';
 
 /** What an operator's commands do, through the proxy and so under the same faults as the functions. */
 export function operatorActions({ resources, access }, endpoint, deadline) {
@@ -16,7 +17,7 @@ export function operatorActions({ resources, access }, endpoint, deadline) {
   const services = {
     ...createScanServices(resources, clients),
     ...createAccountServices(resources, clients),
-    definitions: new DefinitionsStore(clients.s3, resources.DEFINITIONS_BUCKET),
+    definitions: new DefinitionsStore(bucketObjects(clients.s3, resources.DEFINITIONS_BUCKET)),
     maxDefinitionsAgeDays: resources.MAX_DEFINITIONS_AGE_DAYS,
   };
 

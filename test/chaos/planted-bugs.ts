@@ -11,7 +11,7 @@ export const PLANTED_BUGS = {
       scene: '(cut download)',
       edits: [
         [/output, \{ signal \}\)/, '$&.catch(() => {})'],
-        [/\w+\.bytesWritten !== \w+\.ContentLength/, 'false'],
+        [/\w+\.bytesWritten !== sizeBytes/, 'false'],
       ],
     },
     {

@@ -7,6 +7,7 @@ import { DefinitionsStore } from '../../core/definitions/store';
 import { overrideVerdict } from '../../core/results/override-verdict';
 import { sweep } from '../../core/sweeper/sweep';
 import { DAY_MS, HOUR_MS } from '../../core/time';
+import { bucketObjects } from '../../core/updaters/object-store';
 import { zip } from '../support/archives';
 import { formOf, hashOf } from '../support/caller';
 import { signedIn } from '../support/dashboard';
@@ -72,7 +73,9 @@ const isBy = (name, action, start) => (call) =>
 
 /** A sweep as it will be some time from now. */
 function sweepIn(ms) {
-  const definitions = new DefinitionsStore(service.clients.s3, service.resources.DEFINITIONS_BUCKET);
+  const definitions = new DefinitionsStore(
+    bucketObjects(service.clients.s3, service.resources.DEFINITIONS_BUCKET),
+  );
   const { scans } = service.operator;
   const dueBefore = (time) =>
     scans.dueBefore(time).map(async function* (ids) {

@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { DefinitionsStore } from '../../core/definitions/store';
+import { bucketObjects } from '../../core/updaters/object-store';
 import { zip } from '../support/archives';
 import { randomBytes } from '../support/random-bytes';
 import { startService } from '../support/service';
@@ -33,7 +34,9 @@ afterAll(async () => {
 
 const holding = (name) => Buffer.concat([randomBytes(20), marker(name)]);
 const manifest = () =>
-  new DefinitionsStore(service.clients.s3, service.resources.DEFINITIONS_BUCKET).readManifest();
+  new DefinitionsStore(
+    bucketObjects(service.clients.s3, service.resources.DEFINITIONS_BUCKET),
+  ).readManifest();
 const verdictOf = async ({ scan_id }) => (await api.get(scan_id)).body.verdict;
 const knownFile = ({ file_hash }) =>
   service.operator.cache.read({ accountId: api.account.id, hash: file_hash.slice(7) });

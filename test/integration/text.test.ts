@@ -8,6 +8,7 @@ import { NamedLease } from '../../core/aws/named-lease';
 import { TEXT_MODEL } from '../../core/text-model/make-set';
 import { publishModel } from '../../core/text-model/publish';
 import { ModelStore } from '../../core/text-model/store';
+import { bucketObjects } from '../../core/updaters/object-store';
 import { startContentServices } from '../../tools/aws-stub/content-services';
 import { startControlPlane } from '../support/aws-control-plane';
 import { callerOf } from '../support/caller';
@@ -219,7 +220,7 @@ describe('with a model expected', () => {
     // The pinned files have 457 MB, so the same code runs here on a tiny model, under the updater's name.
     const { AWS_ENDPOINT_URL: endpoint } = service.pool.specs.get('model').environment;
     const s3 = createS3Client({ ...service.access, endpoint, userAgentAppId: 'model' });
-    const store = new ModelStore(s3, service.resources.DEFINITIONS_BUCKET, TEXT_MODEL.set.id);
+    const store = new ModelStore(bucketObjects(s3, service.resources.DEFINITIONS_BUCKET), TEXT_MODEL.set.id);
     const publish = () =>
       publishModel({
         recipe: tinyRecipe(TEXT_MODEL.set.id),

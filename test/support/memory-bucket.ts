@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream';
 import { NoSuchKey, S3Client } from '@aws-sdk/client-s3';
 import { DefinitionsStore } from '../../core/definitions/store';
+import { bucketObjects } from '../../core/updaters/object-store';
 
 /** A DefinitionsStore on a bucket in memory, which notes every call. */
 export function memoryDefinitions(clock = Date.now) {
@@ -32,5 +33,5 @@ export function memoryDefinitions(clock = Date.now) {
       },
     { step: 'initialize', priority: 'high' },
   );
-  return { definitions: new DefinitionsStore(s3, 'definitions'), objects, calls };
+  return { definitions: new DefinitionsStore(bucketObjects(s3, 'definitions')), objects, calls };
 }

@@ -10,6 +10,7 @@ import {
 import { LIMITS } from '../../../core/contract/limits';
 import { DefinitionsStore } from '../../../core/definitions/store';
 import { scanDetails } from '../../../core/scans/details';
+import { bucketObjects } from '../../../core/updaters/object-store';
 import { MARKER_NAME, writeMarkerSignature } from '../../support/signatures';
 import { firstCalls, isWriteOf, storedKeys } from '../../support/stored-scans';
 import { waitFor } from '../../support/wait-for';
@@ -495,7 +496,9 @@ describe('later news', () => {
     await guard.idle();
     await guard.s3.send(new DeleteObjectCommand(deleted));
 
-    const definitions = new DefinitionsStore(service.clients.s3, service.resources.DEFINITIONS_BUCKET);
+    const definitions = new DefinitionsStore(
+      bucketObjects(service.clients.s3, service.resources.DEFINITIONS_BUCKET),
+    );
     const { version } = await definitions.readManifest();
     writeMarkerSignature(service.definitionsDir, 'Late.A');
     await waitFor(async () => (await definitions.readManifest()).version !== version);
