@@ -11,7 +11,7 @@ export interface ClientFlags {
 }
 
 /** The local key goes only to the local service. */
-function findService({ url, key, dataDir }: ClientFlags): ClientOptions {
+export function findService({ url, key, dataDir }: ClientFlags): ClientOptions {
   const baseUrl = url ?? (process.env.SCANGATE_URL || undefined);
   const apiKey = key ?? (process.env.SCANGATE_API_KEY || undefined);
   if (baseUrl !== undefined && apiKey !== undefined) return { baseUrl, apiKey };

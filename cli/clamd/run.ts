@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { lstatSync, rmSync } from 'node:fs';
 import { type AddressInfo, connect, createServer, type Server } from 'node:net';
-import { Scangate } from '../../client';
+import { ConnectionError, Scangate } from '../../client';
 import type { ScanType } from '../../core/contract/vocabulary';
-import { type ClientFlags, connectToService } from '../find-service';
+import { type ClientFlags, findService } from '../find-service';
 import { type PolicyFlags, policyOf } from '../scan/policy-option';
 import { printable } from '../terminal';
 import { answerFor, answerForFailure, UNAVAILABLE } from './answer';
@@ -54,9 +54,8 @@ export async function serveClamd(flags: ClamdFlags): Promise<void> {
     scanTypes: flags.types ?? (['virus'] as ScanType[]),
     filename: '',
   };
-  const { options } = await connectToService(flags);
   const client = new Scangate({
-    ...options,
+    ...findService(flags),
     retries: RETRIES,
     onWarning: (sentence) => warn(`WARNING: ${sentence} No file is answered OK.`),
   });
@@ -71,8 +70,11 @@ export async function serveClamd(flags: ClamdFlags): Promise<void> {
           return answer;
         },
       );
-  // A wrong policy would otherwise turn every answer into an ERROR.
-  if (request.policy) await client.submit(new Uint8Array(), request);
+  // A wrong key or policy would turn every answer into an ERROR. A service that is down may come back.
+  await (request.policy ? client.submit(new Uint8Array(), request) : client.usage()).catch((error) => {
+    if (!(error instanceof ConnectionError)) throw error;
+    warn(`WARNING: ${error.message}. Every answer is an ERROR until the service is back.`);
+  });
 
   const server = createServer({ allowHalfOpen: true, noDelay: true }, (socket) =>
     serveConnection(socket, scan, SILENCE_MS),

@@ -42,7 +42,7 @@ export function addScanCommands(program: Command): void {
       "with --local: download the definitions from here, and not from ClamAV's mirror",
       parseMirror,
     )
-    .option('--offline', 'with --local: download nothing (also SCANGATE_OFFLINE=1)')
+    .option('--offline', 'with --local: download nothing, and make do with a test signature')
     .option(
       '--policy <name|file|json>',
       "decide by one of the service's policies, or by your own",

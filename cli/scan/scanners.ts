@@ -62,6 +62,7 @@ export async function localScanner(
     folder: flags.definitions,
     mirror: flags.mirror,
     offline: isOffline(flags),
+    allowTestSignature: flags.offline === true,
   });
   return {
     scan(target, { filename }) {

@@ -15,9 +15,17 @@ const EARLIER = 'for a scan that release 0.1.0 stored';
 const UNREAD = `Null until the file has been read, and ${EARLIER}.`;
 const BOUNDED = `At most ${LIMITS.listEntries} entries, with at least one for each`;
 
+export const verdictSchema = z.enum(VERDICTS);
+export const failureReasonSchema = z.enum(FAILURE_REASONS);
+export const analysisStatusSchema = z.enum(['done', 'skipped', 'failed']);
+export const analysisReasonSchema = z.enum([
+  ...new Set([...FAILURE_REASONS, ...SKIP_REASONS, ...GAP_REASONS]),
+]);
+export const piiCountsSchema = z.record(z.string(), z.int());
+
 const analysisFields = {
-  status: z.enum(['done', 'skipped', 'failed']),
-  reason: z.enum([...new Set([...FAILURE_REASONS, ...SKIP_REASONS, ...GAP_REASONS])]).nullable(),
+  status: analysisStatusSchema,
+  reason: analysisReasonSchema.nullable(),
   complete: z
     .boolean()
     .nullable()
@@ -54,7 +62,7 @@ export const webhookEventStateSchema = z.strictObject({
 export const historyEntrySchema = z.strictObject({
   at: z.iso.datetime(),
   event: z.enum(HISTORY_EVENTS),
-  verdict: z.enum(VERDICTS).describe('The verdict from then on.'),
+  verdict: verdictSchema.describe('The verdict from then on.'),
   reason: z.string().nullable().describe("The operator's reason for an override, or the reviewer's note."),
 });
 
@@ -69,13 +77,36 @@ export const sourceSchema = z.discriminatedUnion('kind', [
   }),
 ]);
 
+export const analysesSchema = z.strictObject({
+  virus: z.strictObject({
+    ...analysisFields,
+    definitions_version: z.string().nullable(),
+    definitions_date: z.iso.datetime().nullable(),
+    signatures: z.array(z.string()),
+  }),
+  nsfw: z.strictObject({ ...analysisFields, frames_analysed: z.int(), frames_total: z.int() }),
+  text: z.strictObject({
+    ...analysisFields,
+    characters_read: z.int(),
+    characters_sent: z.int(),
+    language: z
+      .string()
+      .nullable()
+      .describe(`The dominant one (ISO 639-1). Null if it cannot be detected, and ${EARLIER}.`),
+    model: z.string().nullable().describe('The text model that judged toxicity. Null if none did.'),
+    pii_counts: piiCountsSchema
+      .nullable()
+      .describe(`The full count for each PiiType that was found. Null ${EARLIER}.`),
+  }),
+});
+
 export const detailsSchema = z.strictObject({
   filename: z.string().nullable().describe("The uploader's own text: never use it as a path."),
   source: sourceSchema.nullable().describe('Null for a URL scan that an earlier release stored.'),
   created_at: z.iso.datetime(),
   metadata: z.record(z.string(), z.unknown()),
   subject: z.string().nullable(),
-  reason: z.enum(FAILURE_REASONS).nullable(),
+  reason: failureReasonSchema.nullable(),
   /** What went wrong with a download, in words. */
   cause: z.string().optional(),
   cached: z.boolean(),
@@ -106,31 +137,7 @@ export const detailsSchema = z.strictObject({
       `Oldest first: the first entry and the latest, ${LIMITS.historyEntries} at most. Empty until the scan has ended.`,
     ),
   /** Null until the scan has ended. */
-  analyses: z
-    .strictObject({
-      virus: z.strictObject({
-        ...analysisFields,
-        definitions_version: z.string().nullable(),
-        definitions_date: z.iso.datetime().nullable(),
-        signatures: z.array(z.string()),
-      }),
-      nsfw: z.strictObject({ ...analysisFields, frames_analysed: z.int(), frames_total: z.int() }),
-      text: z.strictObject({
-        ...analysisFields,
-        characters_read: z.int(),
-        characters_sent: z.int(),
-        language: z
-          .string()
-          .nullable()
-          .describe(`The dominant one (ISO 639-1). Null if it cannot be detected, and ${EARLIER}.`),
-        model: z.string().nullable().describe('The text model that judged toxicity. Null if none did.'),
-        pii_counts: z
-          .record(z.string(), z.int())
-          .nullable()
-          .describe(`The full count for each PiiType that was found. Null ${EARLIER}.`),
-      }),
-    })
-    .nullable(),
+  analyses: analysesSchema.nullable(),
 });
 
 export type ScanDetails = z.infer<typeof detailsSchema>;

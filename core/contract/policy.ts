@@ -49,11 +49,7 @@ export const storedPolicySchema: z.ZodType<Policy> = z.object({
 });
 
 /** Open, because ClamAV names the signatures and Comprehend may add types of personal data. */
-const reasonConditionSchema: z.ZodType<Condition | 'type' | 'size' | (string & {})> = z.union([
-  conditionSchema,
-  z.enum(['type', 'size']),
-  z.string(),
-]);
+const reasonConditionSchema: z.ZodType<Condition | 'type' | 'size' | (string & {})> = z.string();
 
 export const reasonSchema = z.strictObject({
   condition: reasonConditionSchema.describe('What was found, as `kind:name`; or `type` or `size`.'),

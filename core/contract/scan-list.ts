@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { sourceSchema, webhookStatusSchema } from './details';
+import { failureReasonSchema, sourceSchema, verdictSchema, webhookStatusSchema } from './details';
 import { analysisNameSchema, fileHashSchema, findingKindSchema } from './findings';
 import { LIMITS } from './limits';
 import { actionSchema, decisionSchema } from './policy';
-import { FAILURE_REASONS, SCAN_ID_PATTERN, SCAN_STATUSES, VERDICTS } from './vocabulary';
+import { SCAN_ID_PATTERN, SCAN_STATUSES, VERDICTS } from './vocabulary';
 
 const TIME =
   'A date such as `2026-03-01`, which begins at midnight UTC, or a time such as `2026-03-01T09:30:00Z`.';
@@ -32,7 +32,7 @@ export const scanQuerySchema = z
 export const listedScanSchema = z.strictObject({
   scan_id: z.string().regex(SCAN_ID_PATTERN),
   status: z.enum(SCAN_STATUSES),
-  verdict: z.enum(VERDICTS).nullable().describe('Null unless the status is `complete`.'),
+  verdict: verdictSchema.nullable().describe('Null unless the status is `complete`.'),
   decision: decisionSchema.nullable(),
   filename: z.string().nullable().describe("The uploader's own text: never use it as a path."),
   created_at: z.iso.datetime(),
@@ -48,7 +48,7 @@ export const listedScanSchema = z.strictObject({
   type: z.string().nullable(),
   media_type: z.string().nullable(),
   size_bytes: z.int().nullable(),
-  reason: z.enum(FAILURE_REASONS).nullable().describe('Why it failed.'),
+  reason: failureReasonSchema.nullable().describe('Why it failed.'),
   finding_kinds: z.array(findingKindSchema),
   checked: z
     .array(analysisNameSchema)

@@ -43,7 +43,7 @@ interface OutputProps {
 
 function Output({ scanId, name, title, output, isWithheld, children }: OutputProps) {
   return (
-    <section class="parts" aria-label={title}>
+    <section class="parts">
       <h3>{title}</h3>
       {output.status === 'refused' && (
         <p class="muted">

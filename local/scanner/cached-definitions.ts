@@ -29,6 +29,8 @@ export interface DefinitionsOptions {
   /** A private mirror. */
   mirror?: string;
   offline: boolean;
+  /** Only when asked for in so many words: a variable that some shell has set must not let a file pass unchecked. */
+  allowTestSignature: boolean;
   warn(sentence: string): void;
 }
 
@@ -81,7 +83,6 @@ async function refresh(
   return (await updateNow(services, {})).problem;
 }
 
-/** Only `offline` makes do with the test signature. */
 export async function cachedDefinitions(options: DefinitionsOptions): Promise<CachedDefinitions> {
   if (options.folder) return fromFolder(options, options.folder);
   const dir = cacheDir('official');
@@ -92,9 +93,9 @@ export async function cachedDefinitions(options: DefinitionsOptions): Promise<Ca
     if (problem && !options.offline) options.warn(`The definitions were not updated. ${problem}`);
     return { definitions, manifest };
   }
-  if (!options.offline)
+  if (!options.allowTestSignature)
     throw new Error(
-      `There are no usable malware definitions. ${problem ?? ''} Pass --definitions or --mirror, or --offline to try it with only a test signature.`,
+      `There are no usable malware definitions. ${problem ?? 'Nothing was downloaded.'} Pass --definitions or --mirror, or --offline to try it with only a test signature.`,
     );
   const forThisRun = new DefinitionsStore(folderObjects(join(options.workDir, 'test-signature')));
   return {

@@ -37,7 +37,7 @@ import { type CachedDefinitions, cachedDefinitions, type DefinitionsOptions } fr
 import { InspectorPool, localContentSettings } from './engines';
 
 export interface LocalScannerOptions
-  extends Pick<DefinitionsOptions, 'folder' | 'mirror' | 'offline' | 'warn'> {
+  extends Pick<DefinitionsOptions, 'folder' | 'mirror' | 'offline' | 'allowTestSignature' | 'warn'> {
   /** The same for every file. */
   request: Pick<ScanOptions, 'policy' | 'scanTypes' | 'outputs' | 'redact'>;
   signal: AbortSignal;

@@ -3,6 +3,7 @@ import { ScanCommand } from '@aws-sdk/lib-dynamodb';
 import { Webhook } from 'standardwebhooks';
 import { setDisabled } from '../../core/accounts/manage-accounts';
 import { SESSION_MS, signIn } from '../../core/accounts/sign-in';
+import { ENDED_SESSION_MS } from '../../core/accounts/sign-in-store';
 import { PAGE_HEADER } from '../../core/contract/dashboard';
 import { TEST_DEFINITIONS_WARNING } from '../../core/contract/headers';
 import { HOUR_MS, isoDate } from '../../core/time';
@@ -141,7 +142,7 @@ describe('signing in', () => {
     const { headers } = await redeem(await newToken(), { 'x-forwarded-proto': 'https' });
     expect(headers.get('set-cookie').split('; ').slice(1).sort()).toEqual([
       'HttpOnly',
-      'Max-Age=43200',
+      `Max-Age=${(SESSION_MS + ENDED_SESSION_MS) / 1000}`,
       'SameSite=Strict',
       'Secure',
     ]);
@@ -197,7 +198,8 @@ describe('signing in', () => {
     expect(JSON.stringify(Items) + service.log()).not.toMatch(new RegExp(`${token}|${session}`));
     const passes = Items.filter(({ pk }) => /^(login|session)#/.test(pk));
     expect(new Set(passes.map(({ sk }) => sk))).toEqual(new Set(['link', 'session']));
-    for (const { expiresAt, validUntil } of passes) expect(expiresAt).toBe(Math.ceil(validUntil / 1000));
+    for (const { sk, expiresAt, validUntil } of passes)
+      expect(expiresAt).toBe(Math.ceil((validUntil + (sk === 'session' ? ENDED_SESSION_MS : 0)) / 1000));
   });
 
   test('an API key is no way in, and a session or link is good for nothing else', async () => {
@@ -314,6 +316,9 @@ describe.each(['', '/api'])('signed in under "%s"', (prefix) => {
     expect((await page.get('account')).body).toEqual({
       account_id: id,
       name: 'Test',
+      email: null,
+      role: 'admin',
+      other_accounts: [],
       policies: ['default'],
       warning: TEST_DEFINITIONS_WARNING,
     });

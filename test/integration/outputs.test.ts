@@ -22,7 +22,7 @@ let api;
 
 beforeAll(async () => {
   service = await startService({ signatures: writeMarkerSignature });
-  api = await recordsAccount(service);
+  api = await recordsAccount(service, { except: 'review' });
 });
 afterAll(() => service?.stop());
 

@@ -25,8 +25,12 @@ export const jsonLines = (output) =>
     .split('\n')
     .map((line) => JSON.parse(line));
 
-/** Starts a server, and waits until it has printed its loopback address. */
-export async function startProgram(command, args, { env = {}, ...options } = {}) {
+/** Starts a server, and waits until it has printed its address, which `says` matches. */
+export async function startProgram(
+  command,
+  args,
+  { env = {}, says = /http:\/\/127\.0\.0\.1:\d+(?=\s)/, ...options } = {},
+) {
   const child = spawn(command, args, {
     ...options,
     detached: true,
@@ -43,7 +47,7 @@ export async function startProgram(command, args, { env = {}, ...options } = {})
     if (child.exitCode === null) process.kill(-child.pid, 'SIGTERM');
     await closed;
   }
-  const address = () => /http:\/\/127\.0\.0\.1:\d+(?=\s)/.exec(output)?.[0];
+  const address = () => says.exec(output)?.[0];
   await waitFor(() => address() || child.exitCode !== null, 240_000).catch(stop);
   if (!address()) throw new Error(`${command} did not start: ${output}`);
   return { url: address(), pid: child.pid, closed, output: () => output, stop };

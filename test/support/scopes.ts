@@ -2,8 +2,9 @@ import { createKey } from '../../core/accounts/manage-keys';
 import { KEY_SCOPES } from '../../core/contract/vocabulary';
 import { callerOf } from './caller';
 
-export async function keyWithAllScopes({ operator }, accountId) {
-  return (await createKey(operator, accountId, { name: 'records', scopes: KEY_SCOPES })).apiKey;
+export async function keyWithAllScopes({ operator }, accountId, { except = '' } = {}) {
+  const scopes = KEY_SCOPES.filter((scope) => scope !== except);
+  return (await createKey(operator, accountId, { name: 'records', scopes })).apiKey;
 }
 
 /** Adds the routes that list and erase to a caller. */
@@ -33,11 +34,11 @@ export function withRecords(api) {
 export const recordsCaller = (baseUrl, apiKey) => withRecords(callerOf(baseUrl, apiKey));
 
 /** A new account, called with a key that has every scope. `scanOnly` has its first key. */
-export async function recordsAccount(service) {
+export async function recordsAccount(service, options = {}) {
   const scanOnly = await service.newAccount();
   const { account } = scanOnly;
   return {
-    ...recordsCaller(service.baseUrl, await keyWithAllScopes(service, account.id)),
+    ...recordsCaller(service.baseUrl, await keyWithAllScopes(service, account.id, options)),
     account,
     scanOnly,
   };

@@ -40,7 +40,8 @@ function submission(answer: SchemaName, ...moreErrors: (keyof typeof ERRORS)[]) 
       200: {
         description: 'Accepted, and counted against the quota.',
         headers: SUBMISSION_HEADERS,
-        content: json({ anyOf: [schemaRef(answer), schemaRef('PresignedScan')] }),
+        // A generated client takes the first that fits, and a receipt would fit and lose the `upload_url`.
+        content: json({ anyOf: [schemaRef('PresignedScan'), schemaRef(answer)] }),
       },
       ...errors(...SUBMISSION_ERRORS, ...moreErrors),
     }),

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { auditEventSchema, auditPageSchema } from '../audit';
-import { detailsSchema, historyEntrySchema } from '../details';
+import * as details from '../details';
 import { errorBodySchema } from '../errors';
 import * as findings from '../findings';
 import * as outputs from '../outputs';
@@ -35,8 +35,21 @@ const SCHEMAS = {
     'Image content. Also has its clean shape when the analysis was skipped.',
   ],
   TextResult: [findings.textResultSchema, 'Text content. Only toxicity makes `clean` false.'],
-  Details: [detailsSchema, 'What was analysed, what was skipped, and why. Needs `?include=details`.'],
-  HistoryEntry: [historyEntrySchema, 'The end of a scan, or a later change of its result.'],
+  Details: [details.detailsSchema, 'What was analysed, what was skipped, and why. Needs `?include=details`.'],
+  // Generators name a member that can be null after its place, as in `DetailsSourceType0Type1`, unless it has a name.
+  Analyses: [details.analysesSchema, 'How each analysis went.'],
+  AnalysisStatus: [details.analysisStatusSchema, 'Whether the analysis ran.'],
+  AnalysisReason: [details.analysisReasonSchema, 'Why it was skipped, or failed.'],
+  PiiCounts: [details.piiCountsSchema, 'A count for each PiiType.'],
+  UploadSource: [details.sourceSchema.options[0], 'A file that was sent.'],
+  UrlSource: [details.sourceSchema.options[1], 'A file that was downloaded.'],
+  BucketSource: [details.sourceSchema.options[2], 'An object of a guarded bucket.'],
+  Verdict: [details.verdictSchema, 'Only `clean` means that nothing was found.'],
+  FailureReason: [details.failureReasonSchema, 'Why a scan failed.'],
+  WebhookStatus: [details.webhookStatusSchema, 'How a delivery stands.'],
+  WebhookEventState: [details.webhookEventStateSchema, 'One event and its delivery.'],
+  WebhookAttempt: [details.webhookAttemptSchema, 'One try at a delivery.'],
+  HistoryEntry: [details.historyEntrySchema, 'The end of a scan, or a later change of its result.'],
   Finding: [findings.findingSchema, 'Something that was found, and the part that holds it.'],
   Trait: [findings.traitSchema, 'What the file or a part is or holds. It changes no verdict.'],
   Gap: [findings.gapSchema, 'A part that an analysis should have looked at, and did not.'],

@@ -31,7 +31,8 @@ export function useTarget() {
   beforeAll(async () => {
     if (!url) started.push(await startService());
     const baseUrl = url?.replace(/\/+$/, '') || started[0].baseUrl;
-    const apiKey = key || (await keyWithAllScopes(started[0], started[0].connection.account_id));
+    const apiKey =
+      key || (await keyWithAllScopes(started[0], started[0].connection.account_id, { except: 'review' }));
     Object.assign(api, await checkedCaller(baseUrl, apiKey));
   });
   afterAll(() => started[0]?.stop());

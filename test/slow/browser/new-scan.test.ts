@@ -133,7 +133,7 @@ test("a refusal is in the page's words, the URL stays, and Retry takes the corre
   const url = `http://files.example/${'long/'.repeat(400)}report.pdf`;
   await page.getByLabel('URL of a file').fill(url);
   await press(page, 'Scan URL');
-  await see(cardOf(url), 'The URL must be an HTTPS URL. It was not counted');
+  await see(cardOf('report.pdf'), 'The URL must be an HTTPS URL. It was not counted');
   expect(await page.getByLabel('URL of a file').inputValue()).toBe(url);
 
   await page.getByText('Options').click();

@@ -31,7 +31,7 @@ test('each result says what was found, and why a check was skipped or failed', a
     'comment.txt': [
       'contains toxic language',
       /Insult|Profanity/,
-      'Email × 1',
+      'E-mail address × 1',
       'Negative sentiment',
       'does not apply',
     ],
@@ -63,11 +63,11 @@ test('findings and gaps name their parts, and what was partly checked is not gre
   });
   const [mail, notes, locked] = ['order.eml', 'notes.zip', 'locked.zip'].map(cardOf);
   await see(mail, 'eml · 3 parts');
-  await see(mail.locator('.tags'), 'Email × 120');
+  await see(mail.locator('.tags'), 'E-mail address × 120');
   expect((await rowsOf(mail, 'Findings').allTextContents()).sort()).toEqual([
-    'Credit debit number × 1 · Personal dataorder.eml › body.txt',
+    'E-mail address × 120 · Personal dataorder.eml › body.txt',
     'Eicar-Test-Signature × 1 · Malwareorder.eml › photos.zip › a.com',
-    'Email × 120 · Personal dataorder.eml › body.txt',
+    'Payment card number × 1 · Personal dataorder.eml › body.txt',
   ]);
   await see(
     rowsOf(locked, 'Gaps').filter({ hasText: 'locked.zip › pay.txt' }),
@@ -94,7 +94,7 @@ test('a secret is one finding, beside the personal data', async () => {
   await see(page, 'Findings');
   expect((await rowsOf(page, 'Findings').allTextContents()).sort()).toEqual([
     'AWS access key × 1 · Secretapp.log',
-    'Email × 1 · Personal dataapp.log',
+    'E-mail address × 1 · Personal dataapp.log',
   ]);
 });
 
@@ -179,7 +179,7 @@ test('a scan whose parts were not recorded shows what it has', async () => {
   const { result } = await service.operator.scans.read(scan_id);
   await editScan(service, scan_id, { result: { ...result, type: undefined, partsTotal: undefined } });
   await page.goto(`${service.baseUrl}/dashboard#/scans/${scan_id}`);
-  for (const text of ['No toxic language', 'Email × 1', /^text\/plain$/]) await see(page, text);
+  for (const text of ['No toxic language', 'E-mail address × 1', /^text\/plain$/]) await see(page, text);
   expect(await page.locator('.parts').count()).toBe(0);
 });
 
@@ -214,7 +214,7 @@ test('a result says what was checked, and is not green if that was nothing, or n
   await see(cardOf('a.txt'), 'not checked for malware. Checked for text.');
   const expectNoGreen = async () => {
     await see(page, 'Nothing checked');
-    expect((await page.locator('.badge').allInnerTexts()).map((text) => text.trim()).sort()).toEqual([
+    expect((await page.locator('.badges .badge').allInnerTexts()).map((text) => text.trim()).sort()).toEqual([
       'Clean, content only',
       'Nothing checked',
       'Nothing checked',

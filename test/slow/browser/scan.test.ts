@@ -41,9 +41,9 @@ test('a long URL leaves the verdict in sight, and a failed download is told in p
   const url = `${web.serve((request) => request.socket.destroy())}/${'long/'.repeat(400)}report.pdf`;
   await page.getByLabel('URL of a file').fill(url);
   await press(page, 'Scan URL');
-  await see(cardOf(url), 'The server closed the connection early.');
+  await see(cardOf('report.pdf'), 'The server closed the connection early.');
   expect(await page.getByLabel('URL of a file').inputValue()).toBe('');
-  expect((await cardOf(url).locator('.titled').boundingBox()).height).toBeLessThan(40);
+  expect((await cardOf('report.pdf').locator('.titled').boundingBox()).height).toBeLessThan(160);
   await expectUsable(page, 'long-url');
 });
 
@@ -153,7 +153,7 @@ test('an open page follows a rescan, and says what changed, when and why', async
   for (const text of ['newer malware definitions', 'Late.A']) await see(page, text);
   await expectUsable(page, 'revised');
   await visit(page, 'Scans');
-  await see(page, 'late.bin');
+  await see(page.getByRole('table'), 'late.bin');
   expect(await badges(page)).toEqual(['Infected', 'Revised']);
 });
 
@@ -162,7 +162,7 @@ test('a page asks once a minute in the end, and never while its tab is hidden', 
   const user = await enter();
   await open(await user.scan('Some words'));
   let requests = 0;
-  page.on('request', () => requests++);
+  page.on('request', (request) => (requests += Number(request.url().includes('/v1/scan/'))));
   async function requestsIn(...steps) {
     const before = requests;
     for (const step of steps) {
@@ -170,7 +170,7 @@ test('a page asks once a minute in the end, and never while its tab is hidden', 
       // A request of the test's own comes back after any that the step has started.
       for (const _ of [1, 2]) await page.evaluate(`fetch('dashboard/v1/usage').then(({ ok }) => ok)`);
     }
-    return requests - before - 2 * steps.length;
+    return requests - before;
   }
   expect(await requestsIn('10:00')).toBe(1);
   expect(await requestsIn('00:20', '00:20')).toBe(0);

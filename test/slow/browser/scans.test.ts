@@ -139,7 +139,7 @@ test("a subject's scans are erased only when confirmed, whatever the other filte
 
   await press(page, 'Erase subject');
   await press(page.getByRole('dialog'), 'Erase subject');
-  await see(page, 'The erasure has begun');
+  await see(page, 'had 2 scans');
   await waitFor(async () => {
     await service.sweep();
     return (await statuses()) === '404,404,200';
@@ -165,7 +165,10 @@ test("users' text stays text, and another account's scan is not found", async ()
   await see(page, '"id": 9007199254740993');
   expect(await page.locator('#app img, #app script').count()).toBe(0);
   await expectUsable(page, 'markup');
-  await find((await service.api.scan('Private words')).scan_id);
+  const { scan_id } = await service.api.scan('Private words');
+  await find(scan_id);
+  await see(page, 'No scan meets these filters');
+  await page.goto(`${service.baseUrl}/dashboard#/scans/${scan_id}`);
   await see(page, 'Scan not found');
 });
 

@@ -85,7 +85,7 @@ test('a lost answer is never called a failure, and costs no working key', async 
   await loseNextAnswer('POST');
   await confirm(page, 'Rotate secret');
   await see(page, 'stops signing in 24 hours');
-  expect(await page.content()).not.toContain('that did not work');
+  expect(await page.locator('#app').innerText()).not.toContain('that did not work');
 });
 
 test('a refusal names its cause and keeps what was typed; names stay text; an expired key is marked', async () => {

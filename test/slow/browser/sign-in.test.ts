@@ -34,7 +34,7 @@ test("the operator's link waits for a click, works by keyboard, and works once",
   expect(await page.evaluate('document.activeElement.tagName')).toBe('SELECT');
   // Listening takes a message to the browser, which a key pressed at the same moment can overtake.
   const chooser = page.waitForEvent('filechooser');
-  await page.keyboard.press('Tab');
+  for (const _ of ['A safe copy', 'Its text', 'the files']) await page.keyboard.press('Tab');
   await Promise.all([chooser, page.keyboard.press('Space')]);
 
   await press(page, 'Sign out');
@@ -120,6 +120,7 @@ test('a tab whose browser has moved to another account says so, and can follow',
   await see(tab, 'Drop files here');
   await tab.close();
   await visit(page, 'Settings');
+  await page.getByRole('button', { name: 'Open that account' }).waitFor();
   await see(page, 'signed in to another account');
   expect(await suggestedCommands()).toEqual([`npx scangate account login-link ${account.id}`]);
   await press(page, 'Open that account');

@@ -35,9 +35,9 @@ test('a free account is warned beforehand, and a refusal gives the limit, the da
     dateStyle: 'medium',
     timeZone: 'UTC',
   });
-  for (const text of ['10 scans a month', `until ${reset}`, 'ask the operator', 'not counted'])
-    await see(cardOf('eleventh.txt'), text);
-  await see(page, 'The quota is used up');
+  for (const text of ['were used up', 'not counted']) await see(cardOf('eleventh.txt'), text);
+  for (const text of ['The quota is used up', '10 scans a month', `until ${reset}`, 'ask the operator'])
+    await see(page, text);
   await expectUsable(page, 'quota');
 
   await setPlan(service.operator, user.account.id, { plan: 'starter' });

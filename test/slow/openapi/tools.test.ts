@@ -1,8 +1,9 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { layerCacheDir, packageRoot } from '../../../layers/locations';
+import { packageRoot } from '../../../layers/locations';
 import { useLocalService } from '../../conformance/support/target';
 import { hashOf } from '../../support/caller';
+import { fromNpm } from '../../support/packages';
 import { run } from '../../support/run';
 import { keyWithAllScopes } from '../../support/scopes';
 import { startWebServer } from '../../support/web-server';
@@ -10,18 +11,8 @@ import { startWebServer } from '../../support/web-server';
 jest.setTimeout(600_000);
 const api = useLocalService({ allowPrivateUrls: true });
 
-/** Only this check needs these tools, so they live in the cache and not in every clone. */
-async function installed(name, version, command) {
-  const dir = join(layerCacheDir(), `${command}-${version}`);
-  const path = join(dir, 'node_modules/.bin', command);
-  mkdirSync(dir, { recursive: true });
-  if (!existsSync(path))
-    await run('npm', ['install', '--prefix', dir, '--ignore-scripts', `${name}@${version}`]);
-  return path;
-}
-
 test("the served document passes Redocly's strict rules, which a broken one fails", async () => {
-  const redocly = await installed('@redocly/cli', '2.83.0', 'redocly');
+  const redocly = join(fromNpm('@redocly/cli@2.83.0'), '.bin/redocly');
   const env = { REDOCLY_TELEMETRY: 'off', REDOCLY_SUPPRESS_UPDATE_NOTICE: 'true', CI: 'true' };
   const lint = (document) => {
     writeFileSync(join(api.service.dataDir, 'openapi.json'), JSON.stringify(document));
@@ -35,7 +26,7 @@ test("the served document passes Redocly's strict rules, which a broken one fail
 });
 
 test('Newman runs every request of the Postman collection', async () => {
-  const newman = await installed('newman', '6.2.2', 'newman');
+  const newman = join(fromNpm('newman@6.2.2'), '.bin/newman');
   const cwd = join(packageRoot, 'examples');
   const report = join(api.service.dataDir, 'newman.json');
   const web = await startWebServer();

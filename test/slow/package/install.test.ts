@@ -107,6 +107,14 @@ describe.each([
     }
   });
 
+  test('finds EICAR with no service', async () => {
+    writeFileSync(join(cwd, 'sample'), eicar());
+    const args = ['--no', 'scangate', 'scan', '--local', '--offline', 'sample', 'hello.txt'];
+    const { code, stdout } = await run('npx', args, { cwd }).catch((error) => error);
+    expect([code, stdout]).toEqual([1, expect.stringMatching(/infected.*eicar/i)]);
+    expect(stdout).toMatch(/clean +hello\.txt/);
+  });
+
   test("synthesizes inside someone else's stack", async () => {
     await run('node', ['cdk-app.mjs'], { cwd, env: { CDK_OUTDIR: 'cdk.out' } });
     const { Resources } = JSON.parse(readFileSync(join(cwd, 'cdk.out/Shop.template.json'), 'utf8'));
