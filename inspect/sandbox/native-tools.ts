@@ -51,7 +51,7 @@ export function findMissingTools(clamavRoot: ClamavRoot): string[] {
 }
 
 /** The environment is built from nothing, so that no credential reaches a program that parses hostile files. */
-function commandFor(clamavRoot: ClamavRoot, tool: Tool) {
+export function commandFor(clamavRoot: ClamavRoot, tool: Tool) {
   const program = findTool(clamavRoot, tool);
   if (!program) throw new Error(`${tool} was not found in ${clamavRoot ?? 'the PATH'}.`);
   const env = { PATH: process.env.PATH, LC_ALL: 'C', TZ: 'UTC', ...TUNING[tool] };

@@ -1,3 +1,6 @@
+import { readdirSync } from 'node:fs';
+import { benchClamdProtocol, benchFolder } from './adapters';
+import { benchRealFiles } from './real-files';
 import './quiet';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { cpus, tmpdir, totalmem } from 'node:os';
@@ -24,6 +27,9 @@ const SECTIONS = {
   cold: benchCold,
   warm: benchWarm,
   everything: benchEverythingOn,
+  real: benchRealFiles,
+  clamd: benchClamdProtocol,
+  folder: benchFolder,
   zip: benchZip,
   large: benchLarge,
   'large-zip': benchLargeZip,
@@ -37,9 +43,15 @@ const SECTIONS = {
 
 interface Options {
   definitions?: string;
+  files?: string[];
   only?: string[];
   trial?: boolean;
 }
+
+const filesIn = (dir: string): string[] =>
+  readdirSync(dir, { recursive: true, withFileTypes: true })
+    .flatMap((entry) => (entry.isFile() ? resolve(entry.parentPath, entry.name) : []))
+    .sort();
 
 async function runSections(rig: Rig, only: Options['only']): Promise<void> {
   for (const [name, section] of Object.entries(SECTIONS)) {
@@ -53,7 +65,7 @@ async function runSections(rig: Rig, only: Options['only']): Promise<void> {
   }
 }
 
-async function bench({ definitions, only, trial = false }: Options): Promise<void> {
+async function bench({ definitions, files = [], only, trial = false }: Options): Promise<void> {
   const definitionsDir = definitions ? resolve(definitions) : cachedSyntheticDefinitions();
   console.log(
     `${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}`,
@@ -64,7 +76,7 @@ async function bench({ definitions, only, trial = false }: Options): Promise<voi
   const workDir = mkdtempSync(join(tmpdir(), 'scangate-bench-'));
   try {
     const service = await startService(join(workDir, 'data'), definitionsDir);
-    const rig: Rig = { service, definitionsDir, workDir, isTrial: trial };
+    const rig: Rig = { service, definitionsDir, workDir, realFiles: files.flatMap(filesIn), isTrial: trial };
     await runSections(rig, only).finally(() => Promise.all([rig.clamd?.stop(), service.stop()]));
   } finally {
     rmSync(workDir, { recursive: true, force: true });
@@ -72,8 +84,11 @@ async function bench({ definitions, only, trial = false }: Options): Promise<voi
 }
 
 new Command('npm run bench --')
-  .description('Measures Scangate against clamscan and a bare clamd. It takes about half an hour.')
+  .description(
+    'Measures Scangate against clamscan, a bare clamd and Apache Tika. It takes about half an hour.',
+  )
   .option('--definitions <dir>', 'ClamAV signature files (default: a synthetic set of the official size)')
+  .option('--files <dirs...>', 'ordinary files, which the sections real and folder need')
   .addOption(new Option('--only <sections...>', 'run only these').choices(Object.keys(SECTIONS)))
   .option('--trial', 'take tiny counts and sizes, to see that the sections work')
   .action(bench)

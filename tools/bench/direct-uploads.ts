@@ -7,7 +7,7 @@ import { warmScanner } from './signature-sets';
 import { inTurns, median, msOf } from './statistics';
 
 const SIZES = [
-  { name: '1 KB', bytes: KB, target: 120 },
+  { name: '1 KB', bytes: KB, target: 100 },
   { name: '1 MB', bytes: MB, target: 50 },
   { name: '4 MB', bytes: 4 * MB, target: 17 },
 ];

@@ -1,8 +1,9 @@
 // Presigned, as there is no limit of 25 seconds to the wait. One run each, which is thousands of scans already.
+
 import { strToU8, zipSync } from 'fflate';
 import { sentences } from './everyday-files';
-import { against, atMost, duration, printTable } from './report';
-import { followScan, type Rig, scanBare, timePresigned, uploadPresigned } from './rig';
+import { against, atLeast, duration, printTable } from './report';
+import { clamscan, followScan, onDisk, type Rig, timePresigned, uploadPresigned } from './rig';
 import { type SignatureSet, warmScanner, watchLoads } from './signature-sets';
 
 /** All different, and about 1 KB each. */
@@ -26,17 +27,18 @@ async function onSet<T>(rig: Rig, set: SignatureSet, work: () => Promise<T>) {
 export async function benchZip(rig: Rig): Promise<void> {
   const count = rig.isTrial ? 20 : 2000;
   const scanOn = (set: SignatureSet) => onSet(rig, set, () => timePresigned(rig.service, zipOfTexts(count)));
-  // Bare clamd stands between the two, so that each is next to it in time.
+  // clamscan stands between the two, so that each is next to it in time.
   const light = await scanOn('light');
-  const bare = await scanBare(rig, zipOfTexts(count));
+  const scanning = (bytes: Buffer) => onDisk(rig, bytes, (path) => clamscan(rig, path));
+  const peer = (await scanning(zipOfTexts(count))) - (await scanning(zipOfTexts(1)));
   const full = await scanOn('full');
   printTable(`A zip of ${count} small texts, presigned, on a warm scanner`, [
-    ["Scanner's set", 'Scangate', 'Bare clamd, full set', 'Ratio'],
+    ["Scanner's set", 'Scangate', 'clamscan, less its loading', 'Times as fast'],
     ...[light, full].map(({ sets, value }) => [
       sets,
       duration(value),
-      duration(bare),
-      atMost(value / bare, 0.7),
+      duration(peer),
+      atLeast(peer / value, 2),
     ]),
   ]);
 }

@@ -11,6 +11,9 @@ export const ratio = (slower: number[], faster: number[]): number => median(slow
 export const against = (measured: string, isMet: boolean, target: string): string =>
   `${measured}; target ${target}: ${isMet ? 'met' : 'MISSED'}`;
 
+export const atLeast = (measured: number, target: number): string =>
+  against(measured.toFixed(2), measured >= target, String(target));
+
 export const atMost = (measured: number, target: number): string =>
   against(measured.toFixed(2), measured <= target, String(target));
 

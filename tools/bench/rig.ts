@@ -13,6 +13,7 @@ export interface Rig {
   service: LocalService;
   definitionsDir: string;
   workDir: string;
+  realFiles: string[];
   /** Takes tiny counts and sizes. */
   isTrial: boolean;
   /** The bare clamd, once a section has needed it. */
@@ -136,6 +137,7 @@ export async function scanBare(rig: Rig, bytes: Buffer): Promise<number> {
 export async function clamscan({ service, definitionsDir }: Rig, path: string): Promise<void> {
   const { code, messages } = await runTool(service.clamavRoot, 'clamscan', [
     '--no-summary',
+    '--recursive',
     '--database',
     definitionsDir,
     path,

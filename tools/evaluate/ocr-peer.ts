@@ -54,7 +54,7 @@ const byWords =
     ];
   };
 
-async function keyScreenshot(): Promise<Buffer> {
+export async function keyScreenshot(): Promise<Buffer> {
   const capitals = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ234567';
   const mixed = `${capitals}abcdefghijklmnopqrstuvwxyz0189`;
   const lines = [

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { extname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -18,9 +18,9 @@ export function inScratchDir<Result>(work: (dir: string) => Promise<Result>): Pr
     .finally(() => rmSync(dir, { recursive: true }));
 }
 
-function run(program: string, args: string[], install: string): void {
+function run(program: string, args: string[], install: string, input?: string): void {
   try {
-    execFileSync(program, args, { stdio: 'pipe', maxBuffer: Infinity });
+    execFileSync(program, args, { input, stdio: 'pipe', maxBuffer: Infinity });
   } catch (error) {
     throw (error as NodeJS.ErrnoException).code === 'ENOENT'
       ? new Error(`Measuring documents needs ${install}.`)
@@ -48,14 +48,20 @@ export function saveInOtherFormats(paths: string[], scratchDir: string): string 
   return outDir;
 }
 
-/** Writes `NAME.txt` for each file that Tika can read. */
-export function writeTikaText(inDir: string, outDir: string, scratchDir: string): void {
+/** Fetches Tika, and returns what `java` takes to run TikaText.java. */
+export function tikaArguments(scratchDir: string): string[] {
   const [source, jars] = [join(__dirname, 'tika'), join(scratchDir, 'tika')];
-  mkdirSync(outDir, { recursive: true });
   run(
     'mvn',
     ['-q', '-f', join(source, 'pom.xml'), 'dependency:copy-dependencies', `-DoutputDirectory=${jars}`],
     'Maven',
   );
-  run('java', ['-cp', join(jars, '*'), join(source, 'TikaText.java'), inDir, outDir], 'Java 17');
+  return ['-cp', join(jars, '*'), join(source, 'TikaText.java')];
+}
+
+/** Writes `NAME.txt` for each file that Tika can read. */
+export function writeTikaText(inDir: string, outDir: string, scratchDir: string): void {
+  mkdirSync(outDir, { recursive: true });
+  const lines = readdirSync(inDir).map((name) => `${join(inDir, name)}\t${join(outDir, name)}.txt\n`);
+  run('java', tikaArguments(scratchDir), 'Java 17', lines.join(''));
 }

@@ -2,6 +2,7 @@ import java.io.InputStream;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Scanner;
 import org.apache.tika.extractor.EmbeddedDocumentExtractor;
 import org.apache.tika.extractor.ParsingEmbeddedDocumentExtractor;
 import org.apache.tika.metadata.Metadata;
@@ -11,21 +12,25 @@ import org.apache.tika.parser.Parser;
 import org.apache.tika.parser.ocr.TesseractOCRConfig;
 import org.apache.tika.sax.BodyContentHandler;
 
-/** Writes the text of each file in the first folder, embedded files included, to the second. */
+/**
+ * Reads lines of a file's path, a tab and another path. Writes the file's text there, embedded files included, and
+ * prints a line. Given the argument `ocr`, it runs the `tesseract` on the PATH, as Tika does by default.
+ */
 public class TikaText {
-  public static void main(String[] folders) throws Exception {
+  public static void main(String[] args) throws Exception {
     var parser = new AutoDetectParser();
     var ocr = new TesseractOCRConfig();
-    ocr.setSkipOcr(true);
-    for (Path file : Files.list(Path.of(folders[0])).filter(Files::isRegularFile).toList()) {
+    ocr.setSkipOcr(args.length == 0);
+    for (var lines = new Scanner(System.in); lines.hasNextLine(); System.out.println("done")) {
+      String[] paths = lines.nextLine().split("\t");
       var context = new ParseContext();
       context.set(TesseractOCRConfig.class, ocr);
       var embedded = new ParsingEmbeddedDocumentExtractor(context);
       embedded.setWriteFileNameToContent(false);
       context.set(Parser.class, parser);
       context.set(EmbeddedDocumentExtractor.class, embedded);
-      Path text = Path.of(folders[1], file.getFileName() + ".txt");
-      try (InputStream in = Files.newInputStream(file); Writer out = Files.newBufferedWriter(text)) {
+      Path text = Path.of(paths[1]);
+      try (InputStream in = Files.newInputStream(Path.of(paths[0])); Writer out = Files.newBufferedWriter(text)) {
         parser.parse(in, new BodyContentHandler(out), new Metadata(), context);
       } catch (Exception unreadable) {
         Files.deleteIfExists(text);
