@@ -2,6 +2,8 @@ const { availableParallelism, totalmem } = require('node:os');
 
 // Dependencies that ship only as ES modules, which jest has to compile before it can load them.
 const esmOnly = [
+  'p-limit',
+  'yocto-queue',
   'p-map',
   'p-timeout',
   'file-type',

@@ -1,7 +1,7 @@
 import { type ChildProcessByStdio, spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import type { Readable, Writable } from 'node:stream';
+import { Readable, type Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 
 /** The layer's `clamav/` folder, or undefined for the tools on the PATH. */
@@ -83,7 +83,7 @@ export function startTool(
   tool: Tool,
   args: string[],
   signal?: AbortSignal,
-  input?: Uint8Array,
+  input: Readable = Readable.from([]),
 ): RunningTool {
   const { program, leadingArgs, env } = commandFor(clamavRoot, tool);
   const child = spawn(program, [...leadingArgs, ...args], {
@@ -92,7 +92,7 @@ export function startTool(
     killSignal: 'SIGKILL',
   });
   // A tool that ends before it has read its input says why in its exit.
-  child.stdin.on('error', () => {}).end(input);
+  input.pipe(child.stdin.on('error', () => {}));
   let messages = '';
   const note = (more: string) => {
     messages = (messages + more).slice(-KEPT_MESSAGE_CHARACTERS);

@@ -93,6 +93,7 @@ export interface ContentOutcome {
 }
 
 export interface OcrRequest {
+  scratchDir: string;
   languages: string[];
   /** What is left of the file's allowance. Undefined if OCR is off. */
   pagesLeft?: number;

@@ -2,6 +2,7 @@
 
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
+import pLimit from 'p-limit';
 import { logger, recordMetric } from '../../core/aws/telemetry';
 import { IMAGE_CATEGORIES } from '../../core/contract/vocabulary';
 import { type ContentSettings, contentSettingsSchema, DEFAULT_OCR } from '../../core/wiring/content-settings';
@@ -48,7 +49,8 @@ export async function localContentSettings(
 export class InspectorPool {
   private readonly all: Inspector[];
   private readonly idle: Inspector[];
-  private readonly waiting: ((inspector: Inspector) => void)[] = [];
+  // One more than the cores, because each waits for clamd much of the time.
+  private readonly inTurn = pLimit(Math.min(availableParallelism() + 1, MAX_INSPECTORS));
 
   constructor(clamavRoot: ClamavRoot, workDir: string, settings: ContentSettings) {
     let model: Promise<Transformer> | undefined;
@@ -66,21 +68,16 @@ export class InspectorPool {
       resident: new ResidentClamd(clamd),
       bundleDir: join(packageRoot, 'dist/lambdas/scanner'),
     };
-    // One more than the cores, because each waits for clamd much of the time.
-    this.all = Array.from(
-      { length: Math.min(availableParallelism() + 1, MAX_INSPECTORS) },
-      () => new Inspector(options),
-    );
+    this.all = Array.from({ length: this.inTurn.concurrency }, () => new Inspector(options));
     this.idle = [...this.all];
   }
 
   /** The last one used comes first, because its sandbox is running. */
-  async use<Result>(work: (inspector: Inspector) => Promise<Result>): Promise<Result> {
-    const inspector =
-      this.idle.pop() ?? (await new Promise<Inspector>((resolve) => this.waiting.push(resolve)));
-    return work(inspector).finally(() =>
-      (this.waiting.shift() ?? ((free) => this.idle.push(free)))(inspector),
-    );
+  use<Result>(work: (inspector: Inspector) => Promise<Result>): Promise<Result> {
+    return this.inTurn(() => {
+      const inspector = this.idle.pop() as Inspector;
+      return work(inspector).finally(() => this.idle.push(inspector));
+    });
   }
 
   async stop(): Promise<void> {

@@ -1,7 +1,9 @@
 // What the preparation of pictures gains over handing Tesseract the file.
 
 import { readdirSync, readFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { Readable } from 'node:stream';
 import { text as readAll } from 'node:stream/consumers';
 import sharp from 'sharp';
 import { Ocr } from '../../inspect/engines/ocr';
@@ -27,7 +29,13 @@ const code = (alphabet: string, length: number) => Array.from({ length }, () => 
 
 async function prepared(picture: Buffer): Promise<string> {
   let text = '';
-  const options = { languages: ['eng'], pagesLeft: 1, frameBudget: 1, stopAt: Infinity };
+  const options = {
+    languages: ['eng'],
+    pagesLeft: 1,
+    frameBudget: 1,
+    stopAt: Infinity,
+    scratchDir: tmpdir(),
+  };
   const write = (piece: string) => {
     text += piece;
   };
@@ -36,7 +44,10 @@ async function prepared(picture: Buffer): Promise<string> {
 }
 
 const plain: Reader = (picture) =>
-  readAll(startTool(process.env.CLAMAV_ROOT, 'tesseract', ['-', '-'], undefined, picture).child.stdout);
+  readAll(
+    startTool(process.env.CLAMAV_ROOT, 'tesseract', ['-', '-'], undefined, Readable.from([picture])).child
+      .stdout,
+  );
 
 const byTypes =
   (types: string[]): Score =>

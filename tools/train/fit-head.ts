@@ -1,6 +1,6 @@
 import type { Features } from '../../inspect/engines/text/transformer/features';
 import {
-  activation,
+  activations,
   HEAD_LABELS,
   type Head,
   runHead,
@@ -82,7 +82,7 @@ function learn(head: Head, adam: Adam, example: EncodedExample, random: () => nu
   }
 
   if (example.label === undefined) return;
-  const odds = head.label.map((unit) => Math.exp(activation(unit, sentence)));
+  const odds = activations(head.label, sentence).map(Math.exp);
   const total = odds.reduce((sum, value) => sum + value);
   for (const [at, unit] of head.label.entries())
     adam.add(unit, sentence, (odds[at] as number) / total - Number(at === example.label));

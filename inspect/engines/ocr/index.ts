@@ -6,6 +6,7 @@ import { MIN_PICTURE_PIXELS } from '../../limits';
 import type { OcrRequest } from '../../sandbox/protocol';
 import { chosenFrames } from '../images/frames';
 import { type Bitmap, scaled } from './bitmap';
+import { allDone, readInHalves } from './halves';
 import { drawSheets, type Sheet, turnOver } from './sheet';
 import { hasSameInk, mark, shareMarked } from './strip';
 import { hasTesseract, runTesseract } from './tesseract';
@@ -18,7 +19,7 @@ const MAX_PICTURE = { pixels: 6e6, side: 30_000 };
 /** With a body of this many letters in sight and most of them misread, the script is another or the picture too poor. */
 const UNREADABLE = { letters: 120, share: 0.4 };
 /** A few words are cheap to read again, and a page is not. */
-const LETTERS = { fewWords: 60, page: 1500 };
+const LETTERS = { fewWords: 60, paragraph: 150, page: 1500 };
 
 const digitsOf = (line: string) => line.replace(/\D/g, '');
 
@@ -124,8 +125,10 @@ export class Ocr {
       if (!isPage && picture.distinctFrames) this.lastRead.set(picture, bitmap);
       isPage = true;
       const inOtherViews = text.join('\n');
-      for (const sheet of drawSheets(lines, found, bitmap))
-        text.push(...withoutKnown(await this.readSheet(sheet), inOtherViews));
+      const sheets = await allDone(
+        [...drawSheets(lines, found, bitmap)].map((sheet) => this.readSheet(sheet)),
+      );
+      text.push(...withoutKnown(sheets.flat(), inOtherViews));
       for (const line of lines) if (line.isSure) mark(line, mask);
     }
     return text;
@@ -138,7 +141,9 @@ export class Ocr {
   }
 
   private async readSheet({ draw, letters, bodyLetters }: Sheet): Promise<string[]> {
-    const read = (side: Bitmap) => runTesseract(side, this.options);
+    const readWhole = (side: Bitmap) => runTesseract(side, this.options);
+    const read = (side: Bitmap) =>
+      letters < LETTERS.paragraph ? readWhole(side) : readInHalves(side, readWhole);
     const bitmap = await draw('min');
     const upright = await read(bitmap);
     // Capitals and digits do not show which way is up, and upside down many of them look like others.

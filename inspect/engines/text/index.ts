@@ -64,6 +64,7 @@ async function readAll(
   const languagesTold: LanguageCount[] = [];
   const totals = { characters: 0, letters: 0, passageCount: 0 };
   const ocr: OcrRequest = {
+    scratchDir,
     languages,
     pagesLeft: pages > 0 ? pages : undefined,
     frameBudget: pictureBudget(tree.root.file.sizeBytes),

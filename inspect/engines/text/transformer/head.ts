@@ -23,32 +23,44 @@ export interface Head {
   label: Unit[];
 }
 
-export function activation(unit: Unit, inputs: Float32Array): number {
-  let [even, odd] = [unit[inputs.length] as number, 0];
-  let at = 0;
-  // Two sums do not wait for each other, which nearly halves the time.
-  for (; at + 1 < inputs.length; at += 2) {
-    even += (unit[at] as number) * (inputs[at] as number);
-    odd += (unit[at + 1] as number) * (inputs[at + 1] as number);
+/** Four units at a time, so that each input is fetched once for them and no sum waits for another. */
+export function activations(units: Unit[], inputs: Float32Array): number[] {
+  const sums: number[] = [];
+  for (let first = 0; first < units.length; first += 4) {
+    const [a, b = a, c = a, d = a] = units.slice(first, first + 4) as [Unit, ...Unit[]];
+    let [sumA, sumB, sumC, sumD] = [0, 0, 0, 0];
+    for (let at = 0; at < inputs.length; at++) {
+      const input = inputs[at] as number;
+      sumA += (a[at] as number) * input;
+      sumB += (b[at] as number) * input;
+      sumC += (c[at] as number) * input;
+      sumD += (d[at] as number) * input;
+    }
+    sums.push(sumA, sumB, sumC, sumD);
   }
-  return even + odd + (at < inputs.length ? (unit[at] as number) * (inputs[at] as number) : 0);
+  return units.map((unit, at) => (sums[at] as number) + (unit[inputs.length] as number));
 }
 
 const indexOfMax = (values: number[]) => values.indexOf(Math.max(...values));
 
 /** `hidden` and `bestTokens` are for training. */
 export function runHead(head: Head, { tokens, sentence, words }: Features) {
-  const byToken = head.token.map((unit) => tokens.map((token) => activation(unit, token)));
+  const byUnit = tokens.map((token) => activations(head.token, token));
+  const byToken = head.token.map((_, unit) => byUnit.map((values) => values[unit] as number));
   const hidden = Float32Array.from([
     ...byToken.map((values) => Math.max(0, ...values)),
-    ...head.sentence.map((unit) => Math.max(0, activation(unit, sentence))),
+    ...activations(head.sentence, sentence).map((value) => Math.max(0, value)),
     words,
   ]);
-  return { logOdds: activation(head.output[0] as Unit, hidden), hidden, bestTokens: byToken.map(indexOfMax) };
+  return {
+    logOdds: activations(head.output, hidden)[0] as number,
+    hidden,
+    bestTokens: byToken.map(indexOfMax),
+  };
 }
 
 export const likeliestLabel = (head: Head, { sentence }: Features): ToxicLabel =>
-  HEAD_LABELS[indexOfMax(head.label.map((unit) => activation(unit, sentence)))] as ToxicLabel;
+  HEAD_LABELS[indexOfMax(activations(head.label, sentence))] as ToxicLabel;
 
 /** Each unit as base64 of little-endian float32. */
 export type StoredHead = Record<keyof Head, string[]>;
