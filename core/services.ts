@@ -63,7 +63,7 @@ export function createScanServices(
     }),
     retention: {
       fileMs: Math.round(env.FILE_RETENTION_HOURS * HOUR_MS),
-      reviewMs: Math.round(Math.min(env.REVIEW_DAYS, env.RESULT_RETENTION_DAYS) * DAY_MS),
+      reviewMs: Math.round(Math.min(env.HELD_DAYS, env.RESULT_RETENTION_DAYS) * DAY_MS),
       resultMs: Math.round(env.RESULT_RETENTION_DAYS * DAY_MS),
     },
   };

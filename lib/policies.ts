@@ -32,8 +32,12 @@ export function packedPolicies(settings: Settings): string | undefined {
   }
   if (policies.size === 0) return undefined;
   const packed = packPolicies(policies);
-  // The custom types' names are in the same environment.
-  const room = MAX_PACKED_POLICIES_BYTES - contentSettings(settings).text.customTypes.join('\\",\\"').length;
+  // The custom types' names and the sign-in provider are in the same environment.
+  const provider = settings.oidc ? JSON.stringify({ OIDC: JSON.stringify(settings.oidc) }) : '';
+  const room =
+    MAX_PACKED_POLICIES_BYTES -
+    contentSettings(settings).text.customTypes.join('\\",\\"').length -
+    provider.length;
   if (packed.length <= room) return packed;
   throw new PropsError(
     `The named policies take ${packed.length} bytes when compressed, and a Lambda function's environment has room for ${room}. Name fewer, and send the others as objects in the request's "policy" field.`,

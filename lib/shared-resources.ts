@@ -38,7 +38,7 @@ export function scanVariables({
     FETCH_QUEUE_URL: queues.fetch.queueUrl,
     WEBHOOK_QUEUE_URL: queues.webhook.queueUrl,
     FILE_RETENTION_HOURS: String(settings.fileRetentionHours),
-    REVIEW_DAYS: String(settings.reviewRetentionDays),
+    HELD_DAYS: String(settings.reviewRetentionDays),
     RESULT_RETENTION_DAYS: String(settings.resultRetentionDays),
   };
 }

@@ -11,6 +11,9 @@ const SMALL_BODY_BYTES = 64 * KB;
 /** An admitted sender that stops sending gives its place up. */
 const SILENCE_MS = MINUTE_MS;
 
+/** At each release the semaphore counts through its whole room, which in bytes would take 50 ms. */
+const weightOf = (bytes: number): number => Math.ceil(bytes / SMALL_BODY_BYTES);
+
 export class Admission {
   private readonly room: Semaphore;
 
@@ -19,7 +22,7 @@ export class Admission {
     roomBytes: number,
     private readonly maxBodyBytes: number,
   ) {
-    this.room = new Semaphore(roomBytes);
+    this.room = new Semaphore(weightOf(roomBytes));
   }
 
   /** Serves the request in its turn, once its body fits. */
@@ -33,6 +36,6 @@ export class Admission {
       socket.setTimeout(SILENCE_MS);
       request.once('end', () => socket.setTimeout(0));
       return serve();
-    }, bytes);
+    }, weightOf(bytes));
   }
 }

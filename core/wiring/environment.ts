@@ -17,7 +17,7 @@ const scanResources = {
   FETCH_QUEUE_URL: name,
   WEBHOOK_QUEUE_URL: name,
   FILE_RETENTION_HOURS: amount,
-  REVIEW_DAYS: amount,
+  HELD_DAYS: amount,
   RESULT_RETENTION_DAYS: amount,
 };
 

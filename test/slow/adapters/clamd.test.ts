@@ -164,6 +164,9 @@ describe('unchanged clients', () => {
       expect.stringMatching(/ERROR$/),
     ]);
     expect((await clamdscan(path, { 'a.txt': HELLO }))[0]).toBe(2);
+    // docs/clamd.md warns of this: it sends only the first megabyte.
+    const long = Buffer.concat([randomBytes(2 * MB), marker()]);
+    expect(await clamdscan(path, { long }, '--stream')).toEqual([0, 'long: OK']);
   });
 
   test("npm's clamscan", async () => {

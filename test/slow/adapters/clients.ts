@@ -16,7 +16,7 @@ export const installPython = () =>
 export async function clamdscan(address, files, ...flags) {
   const cwd = mkdtempSync(join(tmpdir(), 'scangate-clamdscan-'));
   const config = address > 0 ? `TCPSocket ${address}\nTCPAddr 127.0.0.1` : `LocalSocket ${address}`;
-  writeFileSync(join(cwd, 'clamd.conf'), `${config}\nStreamMaxLength 400M\n`);
+  writeFileSync(join(cwd, 'clamd.conf'), `${config}\nStreamMaxLength 1M\n`);
   for (const [name, bytes] of Object.entries(files)) writeFileSync(join(cwd, name), bytes);
   const lib = join(buildClamavLayer().dir, 'clamav/lib');
   const program = ['--library-path', lib, join(fromApt('clamdscan'), 'usr/bin/clamdscan')];
