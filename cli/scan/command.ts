@@ -4,7 +4,7 @@ import type { ClientFlags } from '../find-service';
 import { onlyOnce } from '../only-once';
 import { withExample } from '../operator-command';
 import { clientCommand, parsePolicy, parseTypes } from './options';
-import type { ScanFlags } from './run';
+import type { ScanFlags } from './scanners';
 
 function parseJobs(text: string): number {
   if (!/^[1-9]\d?$/.test(text)) throw new InvalidArgumentError('Give a number from 1 to 99.');

@@ -1,29 +1,14 @@
 import { setMaxListeners } from 'node:events';
 import pMap from 'p-map';
 import { ApiError, ConnectionError } from '../../client';
-import type { Condition } from '../../core/contract/conditions';
-import type { ScanType } from '../../core/contract/vocabulary';
-import type { ClientFlags } from '../find-service';
 import { printable } from '../terminal';
 import { excluding } from './exclude';
-import { type PolicyFlags, policyOf } from './policy-option';
+import { policyOf } from './policy-option';
 import { ProgressBar } from './progress-bar';
 import { type Outcome, ScanReport } from './report';
-import { type OutputFlags, wantedOutputs } from './save-outputs';
-import { localScanner, serviceScanner } from './scanners';
+import { wantedOutputs } from './save-outputs';
+import { localScanner, type ScanFlags, serviceScanner } from './scanners';
 import { findTargets, type Target } from './targets';
-
-export interface ScanFlags extends ClientFlags, PolicyFlags, OutputFlags {
-  local?: boolean;
-  definitions?: string;
-  mirror?: string;
-  offline?: boolean;
-  redact?: Condition[];
-  exclude?: string[];
-  jobs: number;
-  stdinFilename?: string;
-  types?: ScanType[];
-}
 
 const isFatal = (error: unknown): boolean =>
   error instanceof ConnectionError || (error instanceof ApiError && [401, 403, 429].includes(error.status));

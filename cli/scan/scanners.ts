@@ -3,13 +3,26 @@
 import { Scangate, type ScanOptions, type ScanResult } from '../../client';
 import { requireDecision, requireResult } from '../../client/responses';
 import type { DecidedScan } from '../../client/types';
-import type { OutputName } from '../../core/contract/vocabulary';
-import { connectToService } from '../find-service';
+import type { Condition } from '../../core/contract/conditions';
+import type { OutputName, ScanType } from '../../core/contract/vocabulary';
+import { type ClientFlags, connectToService } from '../find-service';
 import { isOffline } from '../offline';
+import type { PolicyFlags } from './policy-option';
 import type { Outcome } from './report';
-import type { ScanFlags } from './run';
-import { saveOutputs } from './save-outputs';
+import { type OutputFlags, saveOutputs } from './save-outputs';
 import type { Scannable } from './targets';
+
+export interface ScanFlags extends ClientFlags, PolicyFlags, OutputFlags {
+  local?: boolean;
+  definitions?: string;
+  mirror?: string;
+  offline?: boolean;
+  redact?: Condition[];
+  exclude?: string[];
+  jobs: number;
+  stdinFilename?: string;
+  types?: ScanType[];
+}
 
 export interface Scanner {
   scan(target: Scannable, options: Pick<ScanOptions, 'filename' | 'onProgress'>): Promise<Outcome>;
