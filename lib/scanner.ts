@@ -70,7 +70,8 @@ function createScanner(
     },
   );
   scanner.consume(queue, { batchSize: 1 });
-  scanner.allowItems(storage.scansTable, ['GetItem', 'PutItem'], [KEY_PREFIXES.scan, KEY_PREFIXES.file]);
+  const records = queue === 'rescan' ? [KEY_PREFIXES.file] : [KEY_PREFIXES.scan, KEY_PREFIXES.file];
+  scanner.allowItems(storage.scansTable, ['GetItem', 'PutItem'], records);
   if (queue !== 'objects') scanner.allowObjects(storage.filesBucket, ['GetObject'], `${FILE_PREFIX}*`);
   if (queue === 'direct' || queue === 'bulk')
     scanner.allowObjects(storage.filesBucket, ['PutObject'], `${OUTPUT_PREFIX}*`);

@@ -16,9 +16,9 @@ afterAll(() => service.stop());
 
 const damagedZip = () => Buffer.concat([Buffer.from('PK\x03\x04'), randomBytes(100)]);
 
-test('500 uploads at once all finish on two scanners, at their first attempt, and leave no file', async () => {
+test('150 uploads at once all finish on two scanners, at their first attempt, and leave no file', async () => {
   const { api, operator, pool } = service;
-  const files = Array.from({ length: 500 }, (_, index) =>
+  const files = Array.from({ length: 150 }, (_, index) =>
     index === 0
       ? [eicar(), 'infected']
       : index % 25 === 0

@@ -100,7 +100,8 @@ test('120 addresses do not hide one card', async () => {
 });
 
 test('the OpenAPI document describes the members, and names the closed sets', () => {
-  const { Details, FindingKind, GapReason, AnalysisName, PiiType, SecretType } = document.components.schemas;
+  const { Analyses, Details, FindingKind, GapReason, AnalysisName, PiiType, SecretType } =
+    document.components.schemas;
   expect([FindingKind, GapReason, AnalysisName, PiiType, SecretType].map((schema) => schema.enum)).toEqual([
     FINDING_KINDS,
     GAP_REASONS,
@@ -108,8 +109,8 @@ test('the OpenAPI document describes the members, and names the closed sets', ()
     PII_TYPES,
     SECRET_TYPES,
   ]);
-  const { type, parts_total, findings, traits, gaps, analyses } = Details.properties;
-  const { complete, pii_counts } = analyses.anyOf[0].properties.text.properties;
+  const { type, parts_total, findings, traits, gaps } = Details.properties;
+  const { complete, pii_counts } = Analyses.properties.text.properties;
   for (const member of [type, parts_total, findings, traits, gaps, complete, pii_counts])
     expect(member.description).toContain('release 0.1.0');
 });

@@ -1,5 +1,6 @@
 """Runs MiniStack, with each point corrected where it differs from AWS's documentation and the tests would notice."""
 
+import contextvars
 import json
 import os
 import re
@@ -7,7 +8,7 @@ import zipfile
 
 from ministack import app
 from ministack.core import iam_evaluator
-from ministack.services import apigateway_v1, eventbridge, iam
+from ministack.services import apigateway_v1, eventbridge, iam, s3
 from ministack.services.cloudformation import stacks
 
 
@@ -59,6 +60,26 @@ def announce_stack_status(add, stack_id, stack_name, logical_id, resource_type, 
             "Detail": json.dumps({"stack-id": stack_id, "status-details": {"status": status}}),
         }
         eventbridge._put_events({"Entries": [entry]}, allow_aws_source=True)
+
+
+written_version = contextvars.ContextVar("written_version", default=None)
+
+
+@wraps(s3, "_fire_s3_event_async")
+def note_the_version(fire, *args, **kwargs):
+    """The thread that sends the event gets a copy of this context."""
+    written_version.set(kwargs.get("version_id"))
+    fire(*args, **kwargs)
+
+
+@wraps(eventbridge, "_dispatch_event")
+def name_the_version(dispatch, event, *rest):
+    """In a versioned bucket, an object's event has its `version-id`."""
+    if event["Source"] == "aws.s3" and written_version.get():
+        detail = json.loads(event["Detail"])
+        detail["object"]["version-id"] = written_version.get()
+        event["Detail"] = json.dumps(detail)
+    return dispatch(event, *rest)
 
 
 @wraps(iam_evaluator, "enforce")

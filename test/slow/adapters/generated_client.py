@@ -29,7 +29,7 @@ def ended(scan_id):
     return scan
 
 
-held = send(b"Write to sam@example.com", policy='{"review": ["pii"]}', outputs="text", subject="sam")
+held = send(b"Write to sam@example.com", policy='{"review": ["pii"]}', outputs='["text"]', subject="sam")
 damaged = send(b"PK\x03\x04" + bytes(range(200)))
 request = models.ScanRequest(policy=models.Policy(block=["malware"]))
 presigned = create_scan_async.sync(client=client, body=request)

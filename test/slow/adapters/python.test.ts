@@ -64,7 +64,7 @@ test('a client that is generated from the OpenAPI document has plain names, and 
     ],
     held: ['review', 'pii:EMAIL', 1],
     infected: ['infected', MARKER_NAME],
-    preview: 'ready',
+    preview: 'done',
     review: ['allow', 'review'],
     text: 'Write to sam@example.com',
     checked: 'clean',

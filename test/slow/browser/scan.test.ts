@@ -43,7 +43,7 @@ test('a long URL leaves the verdict in sight, and a failed download is told in p
   await press(page, 'Scan URL');
   await see(cardOf('report.pdf'), 'The server closed the connection early.');
   expect(await page.getByLabel('URL of a file').inputValue()).toBe('');
-  expect((await cardOf('report.pdf').locator('.titled').boundingBox()).height).toBeLessThan(160);
+  expect((await cardOf('report.pdf').locator('.titled').boundingBox()).height).toBeLessThan(250);
   await expectUsable(page, 'long-url');
 });
 

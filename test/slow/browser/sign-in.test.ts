@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { setDisabled } from '../../../core/accounts/manage-accounts';
-import { expectUsable, press, see, visit } from '../../support/browser';
+import { expectUsable, press, see } from '../../support/browser';
 import { loginLink, signInServices, tokenOf } from '../../support/dashboard';
 import { CLI } from '../../support/service';
 import { waitFor } from '../../support/wait-for';
@@ -62,6 +62,9 @@ test('the link that the local service prints opens the dashboard signed in', asy
   }
 });
 
+/** Not by a click: a request in the background can find the session ended first, and take the link away. */
+const moveTo = (name) => page.evaluate(`location.hash = '#/${name}'`);
+
 const suggestedCommands = async () => (await page.locator('pre').innerText()).split('\n');
 
 /** Runs what the page suggests, and opens the link that it prints. */
@@ -79,7 +82,7 @@ test('a disabled account is told so, in its session and by its link, and shown t
   const { account } = await enter();
   const link = await loginLink(service, account.id);
   await setDisabled(service.operator, account.id, true);
-  await visit(page, 'Scans');
+  await moveTo('scans');
   await see(page, 'This account is disabled');
   await page.goto('about:blank');
   await page.goto(link);
@@ -119,7 +122,7 @@ test('a tab whose browser has moved to another account says so, and can follow',
   await tab.goto(await loginLink(service, other.account.id, { needsClick: false }));
   await see(tab, 'Drop files here');
   await tab.close();
-  await visit(page, 'Settings');
+  await moveTo('settings');
   await page.getByRole('button', { name: 'Open that account' }).waitFor();
   await see(page, 'signed in to another account');
   expect(await suggestedCommands()).toEqual([`npx scangate account login-link ${account.id}`]);

@@ -5,7 +5,7 @@ import { startService } from '../../support/service';
 import { waitFor } from '../../support/wait-for';
 import { startWebServer } from '../../support/web-server';
 
-/** Their names alone come to over 2 MB. slow/malware has an archive with as many members as are allowed. */
+/** Their names alone come to over 2 MB. slow/heavy has an archive with as many members as are allowed. */
 const MEMBERS = 6000;
 
 test('thousands of members with long names give a small record and a small webhook', async () => {

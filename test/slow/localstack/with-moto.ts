@@ -3,8 +3,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { startMoto } from '../../support/moto';
 
-/** moto is slow, so without arguments only these run. */
-const SUITES = ['scanning.test', 'accepting.test', 'webhooks.test', 'url-scans.test', 'revisions.test'];
+/** `npm test` has run them all, and moto is slow. So without arguments only this one runs. */
+const SUITES = ['url-scans.test'];
 
 async function main(): Promise<void> {
   const moto = await startMoto();

@@ -112,7 +112,7 @@ describe.each([
     const args = ['--no', 'scangate', 'scan', '--local', '--offline', 'sample', 'hello.txt'];
     const { code, stdout } = await run('npx', args, { cwd }).catch((error) => error);
     expect([code, stdout]).toEqual([1, expect.stringMatching(/infected.*eicar/i)]);
-    expect(stdout).toMatch(/clean +hello\.txt/);
+    expect(stdout).toMatch(/hello\.txt: clean/);
   });
 
   test("synthesizes inside someone else's stack", async () => {

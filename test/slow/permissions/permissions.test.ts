@@ -71,7 +71,11 @@ test('taking away any one grant makes a recorded call fail, so nothing unused is
       if (after.length === before.length) unused.push(`${name}: ${describeGrant(grant)}`);
     }
   }
-  expect(unused).toEqual([]);
+  // The grant for safe copies, which only some guards have, covers the one for previews.
+  expect(unused).toEqual([expect.stringMatching(/^scanner-objects: s3:PutObject .*\/preview$/)]);
+  expect(roles['scanner-objects'].requests).toContainEqual(
+    expect.objectContaining({ action: 's3:PutObject', resource: expect.stringMatching(/\/preview$/) }),
+  );
 });
 
 test("without a guard, the roles are the same but for the rights on the guard's queues", async () => {

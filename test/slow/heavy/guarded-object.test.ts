@@ -6,7 +6,7 @@ import { LIMITS, MB } from '../../../core/contract/limits';
 import { closeServer, listenOnLoopback } from '../../../local/loopback';
 import { peakMb } from '../../support/processes';
 import { MARKER_NAME, marker } from '../../support/signatures';
-import { startGuarding } from './fixture';
+import { startGuarding } from '../guard/fixture';
 
 const TIMEOUT_MS = LIMITS.objectScannerTimeoutSeconds * 1000;
 
