@@ -1,3 +1,4 @@
+import { pMapIterable } from 'p-map';
 import type { Encoder } from '../transformer/encoder';
 import { type TokenizedWord, tokenizeWords } from './pieces';
 import { SHAPE_WIDTH, shapesOf } from './shapes';
@@ -8,6 +9,8 @@ import type { Word } from './words';
 const LAYERS = [1, 4, 7, 11];
 const STATE_WIDTH = 384;
 const [START, END] = [0, 2];
+/** Enough to keep every thread busy. */
+const WINDOWS_AT_ONCE = 16;
 
 export const FEATURE_WIDTH = LAYERS.length * STATE_WIDTH + SHAPE_WIDTH;
 
@@ -26,14 +29,15 @@ async function addStates(encoder: Encoder, window: TokenizedWord[], features: Fl
 }
 
 /** Window by window, a row for each word: its shape, and the mean of its pieces' states in each layer. */
-export async function* featuresOf(encoder: Encoder, words: Word[]): AsyncIterable<Float32Array> {
+export function featuresOf(encoder: Encoder, words: Word[]): AsyncIterable<Float32Array> {
   const windows = windowsOf(tokenizeWords(encoder, words));
-  for (const [at, window] of windows.entries()) {
+  async function featuresIn(window: TokenizedWord[], at: number): Promise<Float32Array> {
     const features = new Float32Array(window.length * FEATURE_WIDTH);
     for (const [row, shape] of shapesOf(window, windows[at + 1]?.[0]).entries())
       features.set(shape, row * FEATURE_WIDTH);
     if (window.some(({ text }) => /^\p{L}[\p{L}\p{M}]+$/u.test(text)))
       await addStates(encoder, window, features);
-    yield features;
+    return features;
   }
+  return pMapIterable(windows, featuresIn, { concurrency: WINDOWS_AT_ONCE });
 }

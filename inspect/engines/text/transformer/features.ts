@@ -20,8 +20,12 @@ export interface Features {
   words: number;
 }
 
-export async function featuresOf(encoder: Encoder, excerpt: string, isEnglish: boolean): Promise<Features> {
-  const ids = encoder.tokenize(excerpt);
+export async function featuresOf(
+  encoder: Encoder,
+  excerpt: string,
+  isEnglish: boolean,
+  ids = encoder.tokenize(excerpt),
+): Promise<Features> {
   const layers = await encoder.encode(ids, [...TOKEN_LAYERS, ...SENTENCE_LAYERS]);
   const width = (layers[0]?.length ?? 0) / ids.length;
 

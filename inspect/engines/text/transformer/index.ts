@@ -1,3 +1,4 @@
+import pMap, { pMapSkip } from 'p-map';
 import { TOXIC_LABELS } from '../../../../core/contract/vocabulary';
 import storedHead from '../model/transformer-head.json';
 import { loadNameFinder, type NameFinder } from '../names';
@@ -12,6 +13,9 @@ import type { ModelScore, Transformer } from './protocol';
 const BUDGET_TOKENS = 9000;
 /** Starting the encoder takes as long as this many tokens. */
 const TOKENS_PER_CALL = 8;
+
+/** Their sentences keep every thread busy. */
+const PASSAGES_AT_ONCE = 4;
 
 /** In log-odds. Such an excerpt gives its label too, so that a worse insult does not hide a threat. */
 const TOXIC_BY_ITSELF = 0.5;
@@ -31,32 +35,33 @@ function together(excerpts: ModelScore[]): ModelScore {
 export function createTransformer(encoder: Encoder, findNames: NameFinder): Transformer {
   const head = readHead(storedHead);
   return async ({ passages, namesIn }, signal) => {
-    const known = new Map<string, ModelScore>();
+    const known = new Map<string, Promise<ModelScore>>();
     let spent = 0;
 
-    async function score(excerpt: string, isEnglish: boolean): Promise<ModelScore> {
+    function score(excerpt: string, isEnglish: boolean): Promise<ModelScore> {
       const key = `${isEnglish} ${excerpt}`;
       const repeated = known.get(key);
       if (repeated) return repeated;
-      signal?.throwIfAborted();
-      const features = await featuresOf(encoder, excerpt, isEnglish);
-      spent += features.tokens.length + TOKENS_PER_CALL;
-      const result = {
+      const ids = encoder.tokenize(excerpt);
+      spent += ids.length + TOKENS_PER_CALL;
+      const result = featuresOf(encoder, excerpt, isEnglish, ids).then((features) => ({
         logOdds: runHead(head, features).logOdds,
         labels: [likeliestLabel(head, features), ...(isEnglish ? labelsOfWords(excerpt) : [])],
-      };
+      }));
       known.set(key, result);
       return result;
     }
 
-    const scores: ModelScore[] = [];
-    for (const { text, isEnglish } of passages) {
-      if (spent >= BUDGET_TOKENS) break;
-      const excerpts = [NO_WORDS];
-      for (const excerpt of excerptsOf(isEnglish ? spellOutRudeNoise(undisguise(text)) : text))
-        excerpts.push(await score(excerpt, isEnglish));
-      scores.push(together(excerpts));
-    }
+    const scores = await pMap(
+      passages,
+      async ({ text, isEnglish }) => {
+        if (spent >= BUDGET_TOKENS) return pMapSkip;
+        signal?.throwIfAborted();
+        const excerpts = excerptsOf(isEnglish ? spellOutRudeNoise(undisguise(text)) : text);
+        return together([NO_WORDS, ...(await Promise.all(excerpts.map((each) => score(each, isEnglish))))]);
+      },
+      { concurrency: PASSAGES_AT_ONCE },
+    );
     const names = [];
     for (const text of namesIn ?? []) names.push(await findNames(text, signal));
     return { passages: scores, ...(namesIn && { names }) };
