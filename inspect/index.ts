@@ -11,7 +11,7 @@ import { narrowGaps, type StoredGap } from '../core/report/gaps';
 import type { Redaction } from '../core/report/on-request';
 import type { ContentSettings } from '../core/wiring/content-settings';
 import type { CustomPattern } from '../core/wiring/custom-patterns';
-import { type ContentContext, failedAnalysis } from './engines/coverage';
+import { type ContentContext, failedAnalysis, isPicture } from './engines/coverage';
 import { analyseImages, type ImageEngine } from './engines/images';
 import { scanForMalware } from './engines/malware';
 import { type ClamdSettings, type DefinitionSet, ResidentClamd } from './engines/malware/resident-clamd';
@@ -29,7 +29,7 @@ import { listGaps } from './report';
 import { BUNDLE_FILES } from './sandbox/protocol';
 import { Sandbox } from './sandbox/sandbox';
 import { listTraits, searchForTraits } from './traits';
-import { isLargeFile, type Part } from './tree';
+import { groupCopies, isLargeFile, type Part } from './tree';
 import { walk } from './walk';
 
 export type { DefinitionSet, PaidAnswers };
@@ -78,6 +78,8 @@ export type Report = Outline & Partial<Analyses> & { traitGaps: StoredGap[]; bui
 
 const WARMING_SECONDS = 60;
 const PREVIEW_SECONDS = 40;
+/** Starting a sandbox and its model takes as long as judging ten. */
+const PICTURES_FOR_A_SANDBOX = 16;
 
 /** Loading the light set for such a file would be time lost. */
 const startsAsProgram = (path: string): boolean => readRange(path, 0, 2).toString('latin1') === 'MZ';
@@ -95,7 +97,7 @@ export class Inspector {
 
   constructor(private readonly options: InspectorOptions) {
     const { image, text } = options.settings;
-    this.sandbox = new Sandbox(join(options.bundleDir, BUNDLE_FILES.worker), options.clamavRoot);
+    this.sandbox = this.newSandbox();
     this.resident = options.resident ?? new ResidentClamd(options);
     this.images =
       image.engine === 'aws'
@@ -175,6 +177,27 @@ export class Inspector {
     return result;
   }
 
+  private newSandbox(): Sandbox {
+    return new Sandbox(join(this.options.bundleDir, BUNDLE_FILES.worker), this.options.clamavRoot);
+  }
+
+  /** Many pictures move to a sandbox of their own, beside OCR. It has the memory that clamd has finished with. */
+  private async judgePictures(context: ContentContext, malware: Promise<unknown> | undefined) {
+    const pictures = groupCopies(
+      context.tree.parts.filter(({ identity }) => identity && isPicture(identity)),
+    );
+    if (pictures.length < PICTURES_FOR_A_SANDBOX || this.text.settings.engine === 'off')
+      return analyseImages(this.images, context);
+    const own = this.newSandbox();
+    let sandbox = this.sandbox;
+    const move = () => {
+      sandbox = own;
+    };
+    Promise.resolve(malware).then(move, move);
+    const run: Sandbox['run'] = (...job) => sandbox.run(...job);
+    return analyseImages(this.images, { ...context, sandbox: { run } }).finally(() => own.stop());
+  }
+
   private async report(
     { path, sizeBytes, deadline, scratchDir }: LocalFile,
     wanted: Wanted,
@@ -217,11 +240,11 @@ export class Inspector {
     const analyse = <Engine extends ImageEngine | TextEngine, Analysis>(
       name: ContentAnalysisName,
       engine: Engine,
-      run: (engine: Engine, context: ContentContext) => Promise<Analysis>,
+      run: (engine: Engine) => Promise<Analysis>,
     ) =>
       engine.settings.engine === 'off'
         ? skipped('engine_off')
-        : run(engine, context)
+        : run(engine)
             .catch((error: unknown) => failedAnalysis(name, error, engine.name, context))
             .finally(() => {
               isLate ||= Date.now() >= context.stopAt;
@@ -234,7 +257,7 @@ export class Inspector {
     if (wanted.outputs) await mkdir(dir, { recursive: true });
     const [virus, nsfw, text] = await Promise.all([
       malware,
-      wanted.nsfw ? analyse('nsfw', this.images, analyseImages) : undefined,
+      wanted.nsfw ? analyse('nsfw', this.images, () => this.judgePictures(context, malware)) : undefined,
       wanted.text || keeper
         ? analyse('text', reader, (engine) => analyseText(engine, context, keeper))
         : undefined,

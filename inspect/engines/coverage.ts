@@ -13,7 +13,7 @@ import type { CallContext } from './paid-call';
 /** What both content analyses of one file work with. */
 export interface ContentContext extends CallContext {
   tree: Tree;
-  sandbox: Sandbox;
+  sandbox: Pick<Sandbox, 'run'>;
   scratchDir: string;
   stopAt: number;
 }

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import type { Sharp } from 'sharp';
 import { asFailure, outOfTime } from '../../failure';
 import type { Area, Picture, TextLayer, TextWriter } from '../../formats/format';
 import { refuseHuge } from '../../formats/pictures/size-limit';
@@ -22,6 +23,12 @@ const UNREADABLE = { letters: 120, share: 0.4 };
 const LETTERS = { fewWords: 60, paragraph: 150, page: 1500 };
 
 const digitsOf = (line: string) => line.replace(/\D/g, '');
+
+/** Its failure is no unhandled one while it waits to be awaited. */
+function raisedLater<Result>(work: Promise<Result>): Promise<Result> {
+  work.catch(() => {});
+  return work;
+}
 
 function maskOf(areas: Area[], { width, height }: Bitmap): Bitmap {
   const pixels = new Uint8Array(width * height);
@@ -108,10 +115,26 @@ export class Ocr {
       MAX_PICTURE.side / longer,
     );
     refuseHuge(frame);
+    // Tesseract reads one view while the lines of the next are looked for.
+    const readings: Promise<string[][]>[] = [];
+    const image = scaled(await frame.decode(), frame, scale);
+    try {
+      for await (const sheets of this.sheetsOf(picture, image, knownAreas, digests))
+        readings.push(raisedLater(allDone(sheets.map((sheet) => this.readSheet(sheet)))));
+    } finally {
+      await Promise.allSettled(readings);
+    }
     const text: string[] = [];
+    for (const sheets of await Promise.all(readings))
+      text.push(...withoutKnown(sheets.flat(), text.join('\n')));
+    return text;
+  }
+
+  /** For each view of a frame that shows print which is not known yet. */
+  private async *sheetsOf(picture: Picture, frame: Sharp, knownAreas: Area[], digests: Set<string>) {
     let covered: Bitmap | undefined;
     let isPage = false;
-    for await (const bitmap of viewsOf(scaled(await frame.decode(), frame, scale))) {
+    for await (const bitmap of viewsOf(frame)) {
       const digest = createHash('sha256').update(bitmap.pixels).digest('base64');
       if (digests.size === digests.add(digest).size) continue;
       const found = await findTextLines(bitmap);
@@ -121,17 +144,12 @@ export class Ocr {
         (line) => shareMarked(line, mask) < 0.5 && !(earlier && hasSameInk(line, bitmap, earlier)),
       );
       if (!lines.some(({ isSure }) => isSure)) continue;
-      if (!isPage && !this.takePage()) break;
+      if (!isPage && !this.takePage()) return;
       if (!isPage && picture.distinctFrames) this.lastRead.set(picture, bitmap);
       isPage = true;
-      const inOtherViews = text.join('\n');
-      const sheets = await allDone(
-        [...drawSheets(lines, found, bitmap)].map((sheet) => this.readSheet(sheet)),
-      );
-      text.push(...withoutKnown(sheets.flat(), inOtherViews));
+      yield [...drawSheets(lines, found, bitmap)];
       for (const line of lines) if (line.isSure) mark(line, mask);
     }
-    return text;
   }
 
   private takePage(): boolean {
@@ -145,10 +163,12 @@ export class Ocr {
     const read = (side: Bitmap) =>
       letters < LETTERS.paragraph ? readWhole(side) : readInHalves(side, readWhole);
     const bitmap = await draw('min');
-    const upright = await read(bitmap);
     // Capitals and digits do not show which way is up, and upside down many of them look like others.
-    const isDoubtful = legibility(upright).share < (letters < LETTERS.fewWords ? 0.9 : 0.6);
-    const turned = isDoubtful ? await read(turnOver(bitmap)) : [];
+    const isShort = letters < LETTERS.fewWords;
+    const sides = isShort ? [bitmap, turnOver(bitmap)] : [bitmap];
+    const [upright = [], alsoRead] = await allDone(sides.map(read));
+    const isDoubtful = legibility(upright).share < (isShort ? 0.9 : 0.6);
+    const turned = isDoubtful ? (alsoRead ?? (await read(turnOver(bitmap)))) : [];
     const words = legibility(turned).characters > legibility(upright).characters ? turned : upright;
     if (bodyLetters >= UNREADABLE.letters && legibility(words).share < UNREADABLE.share)
       this.output.gap('unreadable');

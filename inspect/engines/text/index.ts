@@ -5,7 +5,7 @@ import type { Redaction } from '../../../core/report/on-request';
 import { Failure } from '../../failure';
 import { pictureBudget } from '../../limits';
 import type { Identity, JobInput, OcrRequest } from '../../sandbox/protocol';
-import { JobTimeout, type Sandbox, type TimeLimit } from '../../sandbox/sandbox';
+import { JobTimeout, type TimeLimit } from '../../sandbox/sandbox';
 import type { Part } from '../../tree';
 import { type ContentContext, Coverage, isPhoto, type Source } from '../coverage';
 import { concludeText, passSettings, type TextEngine, type TextSource, textToJudge } from './conclude';
@@ -34,7 +34,12 @@ const JUDGING_SECONDS = 15;
 const isWritten = (identity: Identity): boolean => !isPhoto(identity) && !identity.isBinaryData;
 
 /** Drawing a PDF's pages for OCR can end the sandbox, which must not cost the text that is typed on them. */
-async function readText(sandbox: Sandbox, request: JobInput<'readText'>, limit: TimeLimit, source: Source) {
+async function readText(
+  sandbox: ContentContext['sandbox'],
+  request: JobInput<'readText'>,
+  limit: TimeLimit,
+  source: Source,
+) {
   try {
     return await sandbox.run('readText', request, limit);
   } catch (error) {

@@ -1,9 +1,21 @@
+import { createHash } from 'node:crypto';
 import libheif, { type HeifImage } from 'libheif-js/wasm-bundle';
 import sharp, { type Sharp } from 'sharp';
 import type { Picture } from '../format';
 
 /** A second full copy of a phone's 48-megapixel photo would not fit in memory, and no engine needs more than this. */
 const ENOUGH_PIXELS_A_SIDE = 1920;
+
+/** Decoding takes over a second, and the picture engine and OCR ask for the same frame one after the other. */
+let lastFrame: { key: string; pixels: Sharp } | undefined;
+
+async function decodeOnce(image: HeifImage, key: string): Promise<Sharp> {
+  if (lastFrame?.key !== key) {
+    lastFrame = undefined;
+    lastFrame = { key, pixels: await decode(image, false) };
+  }
+  return lastFrame.pixels.clone();
+}
 
 async function decode(image: HeifImage, isWhole: boolean): Promise<Sharp> {
   const channels = image.has_alpha_channel() ? 4 : 3;
@@ -35,11 +47,16 @@ async function decode(image: HeifImage, isWhole: boolean): Promise<Sharp> {
 export function openHeic(bytes: Buffer, { isWhole = false } = {}): Picture {
   const file = new libheif.HeifDecoder();
   const images = file.decode(bytes);
+  const digest = createHash('sha256').update(bytes).digest('hex');
   return {
     frameCount: images.length,
     async frame(index) {
       const image = images[index] as HeifImage;
-      return { width: image.get_width(), height: image.get_height(), decode: () => decode(image, isWhole) };
+      return {
+        width: image.get_width(),
+        height: image.get_height(),
+        decode: () => (isWhole ? decode(image, true) : decodeOnce(image, `${digest} ${index}`)),
+      };
     },
     close() {
       for (const image of images) image.free();
