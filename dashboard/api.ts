@@ -109,7 +109,8 @@ async function send(
   if (response.status < 300) return response;
   const error = errorOf(response);
   // The event has the account read again, which must not start another round.
-  if (error.status === 401 && currentAccountId && path !== 'account') dispatchEvent(new Event(SIGNED_OUT_EVENT));
+  if (error.status === 401 && currentAccountId && path !== 'account')
+    dispatchEvent(new Event(SIGNED_OUT_EVENT));
   throw error;
 }
 

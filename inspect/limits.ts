@@ -51,3 +51,6 @@ export const SOLID_ARCHIVE_BYTES = 100 * MB;
 
 /** For the sandbox together with Tesseract. */
 export const SANDBOX_MEMORY_MB = 600;
+
+/** Native and WebAssembly heaps do not shrink, so a sandbox that stays above this is replaced. */
+export const SANDBOX_RESTING_MB = 380;

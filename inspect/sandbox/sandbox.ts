@@ -2,14 +2,12 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { MB } from '../../core/contract/limits';
 import { Failure } from '../failure';
-import { SANDBOX_MEMORY_MB } from '../limits';
+import { SANDBOX_MEMORY_MB, SANDBOX_RESTING_MB } from '../limits';
 import { REPLY_FD, readLines, sendLine } from './channel';
 import type { ClamavRoot } from './native-tools';
 import { type JobInput, type JobOutput, type Jobs, OUT_OF_MEMORY_SIGNAL } from './protocol';
 import { MAX_REPLY_BYTES, messageSchema, parseOutput, type SandboxMessage } from './replies';
 
-/** Native and WebAssembly heaps do not shrink, so a process that stays above this is replaced. */
-const RESTING_CAP_MB = 380;
 /** Nothing else is passed on, and so no credentials. Lambda finds the layer's sharp through NODE_PATH. */
 const INHERITED_VARIABLES = ['PATH', 'NODE_PATH', 'LD_LIBRARY_PATH', 'TMPDIR'];
 
@@ -69,7 +67,12 @@ class Worker {
   private settle?: (outcome: JobReply | Failure) => void;
 
   constructor(script: string, clamavRoot: ClamavRoot) {
-    const args = [`--max-old-space-size=${SANDBOX_MEMORY_MB / 2}`, script, String(SANDBOX_MEMORY_MB * MB)];
+    const args = [
+      `--max-old-space-size=${SANDBOX_MEMORY_MB / 2}`,
+      '--expose-gc',
+      script,
+      String(SANDBOX_MEMORY_MB * MB),
+    ];
     this.child = spawn(process.execPath, args, {
       env: {
         ...Object.fromEntries(INHERITED_VARIABLES.map((name) => [name, process.env[name]])),
@@ -174,7 +177,7 @@ export class Sandbox {
     });
     const parsed = 'output' in reply ? parseOutput(name, input, reply.output) : undefined;
     const isBroken = 'failure' in reply ? reply.failure.reason === 'engine_unavailable' : !parsed;
-    if (isBroken || reply.rssBytes > RESTING_CAP_MB * MB) await this.stop();
+    if (isBroken || reply.rssBytes > SANDBOX_RESTING_MB * MB) await this.stop();
     if ('failure' in reply) throw new Failure(reply.failure.reason, reply.failure.note);
     if (!parsed) throw badReply();
     return parsed.output;

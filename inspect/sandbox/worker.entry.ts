@@ -1,7 +1,9 @@
 import type { ChildProcess } from 'node:child_process';
 import { subscribe } from 'node:diagnostics_channel';
 import { Socket } from 'node:net';
+import { MB } from '../../core/contract/limits';
 import { reportOf } from '../failure';
+import { SANDBOX_RESTING_MB } from '../limits';
 import { REPLY_FD, readLines, sendLine } from './channel';
 import { findTraits } from './jobs/find-traits';
 import { identify } from './jobs/identify';
@@ -62,5 +64,7 @@ readLines(process.stdin, async (line) => {
     (error: unknown) => ({ failure: reportOf(error) }),
   );
   watchdog.setBusy(false);
+  // Being replaced takes ten times as long. The second collection waits for the first to free its buffers.
+  for (let round = 0; round < 2 && process.memoryUsage.rss() > SANDBOX_RESTING_MB * MB; round++) gc?.();
   send({ ...outcome, rssBytes: process.memoryUsage.rss() });
 });

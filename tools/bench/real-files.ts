@@ -11,7 +11,7 @@ import { tikaArguments } from '../evaluate/reference-tools';
 import { atLeast, duration, printTable } from './report';
 import { bareClamd, followScan, onDisk, postFile, type Rig } from './rig';
 import { warmScanner } from './signature-sets';
-import { msOf } from './statistics';
+import { median, msOf } from './statistics';
 
 const KINDS = [
   { name: 'Documents and mails', names: /\.(docx?|xlsx?|pdf|eml|msg)$/i, most: 24, target: 0.5 },
@@ -71,33 +71,34 @@ export async function benchRealFiles(rig: Rig): Promise<void> {
   };
   const peer = (bytes: Buffer) =>
     onDisk(rig, bytes, (path) => Promise.all([clamd.scan(path), tika.extract(path)]));
-  const all = { name: 'All', target: 2, count: 0, ours: 0, peer: 0 };
-  const rows = [];
+  const rows: { name: string; target: number; times: { ours: number; peer: number }[] }[] = [];
   try {
     // The first of each kind loads the parsers and the models of both.
     for (const { files } of kinds)
       for (const bytes of files.splice(0, 1)) await Promise.all([ours(bytes), peer(bytes)]);
     for (const { name, target, files } of kinds.filter(({ files }) => files.length > 0)) {
-      const row = { name, target, count: files.length, ours: 0, peer: 0 };
-      for (const bytes of files) {
-        row.ours += await msOf(() => ours(bytes));
-        row.peer += await peer(bytes);
-      }
-      for (const total of ['count', 'ours', 'peer'] as const) all[total] += row[total];
-      rows.push(row);
+      const times = [];
+      for (const bytes of files) times.push({ ours: await msOf(() => ours(bytes)), peer: await peer(bytes) });
+      rows.push({ name, target, times });
     }
   } finally {
     tika.stop();
   }
+  const all = { name: 'All', target: 2, times: rows.flatMap(({ times }) => times) };
   const model = rig.service.textModel === 'off' ? 'WITHOUT the text model' : 'with the text model';
   printTable(`Real files, one at a time: built-in engines, ${model}, warm, on the full set`, [
-    ['Kind', 'Files', 'Scangate', 'clamd beside Tika', 'Times as fast'],
-    ...[...rows, all].map((row) => [
-      row.name,
-      `${row.count}`,
-      duration(row.ours),
-      duration(row.peer),
-      atLeast(row.peer / row.ours, row.target),
-    ]),
+    ['Kind', 'Files', 'Scangate', 'clamd beside Tika', 'Times as fast', 'For the median file'],
+    ...[...rows, all].map(({ name, target, times }) => {
+      const total = (who: 'ours' | 'peer') => times.reduce((sum, time) => sum + time[who], 0);
+      return [
+        name,
+        `${times.length}`,
+        duration(total('ours')),
+        duration(total('peer')),
+        atLeast(total('peer') / total('ours'), target),
+        // One long file can decide the totals.
+        median(times.map(({ ours, peer }) => peer / ours)).toFixed(2),
+      ];
+    }),
   ]);
 }

@@ -6,7 +6,7 @@ import { bundle, distDir, projectRoot } from './bundle';
 import { writeNotices } from './sandbox-notices';
 
 const OUTPUT = 'lambdas/scanner';
-const HEIF_MODULE = 'libheif-js/wasm-bundle';
+const HEIF_MODULE = 'libheif-js/libheif-wasm/libheif-bundle.js';
 
 const PDFIUM_MODULE = '@embedpdf/pdfium';
 
@@ -55,6 +55,6 @@ export async function buildSandbox(): Promise<void> {
   copyFileSync(require.resolve(`${PDFIUM_MODULE}/pdfium.wasm`), output(BUNDLE_FILES.pdfium));
   await Promise.all([
     bundleWorker({ plugins: [writeNotices(output(BUNDLE_FILES.notices))] }),
-    bundle(installed(`${HEIF_MODULE}.js`), `${OUTPUT}/${BUNDLE_FILES.heifDecoder}`),
+    bundle(installed(HEIF_MODULE), `${OUTPUT}/${BUNDLE_FILES.heifDecoder}`),
   ]);
 }

@@ -1,19 +1,18 @@
 // What the preparation of pictures gains over handing Tesseract the file.
 
 import { readdirSync, readFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { text as readAll } from 'node:stream/consumers';
 import sharp from 'sharp';
-import { Ocr } from '../../inspect/engines/ocr';
+import { HIDDEN_TEXT } from '../../core/report/on-request';
 import { findPii } from '../../inspect/engines/text/pii';
-import { openWithSharp } from '../../inspect/formats/pictures/sharp-picture';
 import { startTool } from '../../inspect/sandbox/native-tools';
 import { buildClamavLayer } from '../../layers/clamav';
 import { seededRandom } from '../train/regression';
 import { letter, PLANTED, proseOf } from './ocr';
 import { asScanned, inColours, printed, texture } from './printed-pictures';
+import { type Subject, startSubject } from './subject';
 import type { Figure } from './tally';
 
 const PICTURES_OF_A_KIND = 12;
@@ -27,20 +26,14 @@ const random = seededRandom(20_270);
 const pick = <Item>(items: ArrayLike<Item>) => items[Math.floor(random() * items.length)] as Item;
 const code = (alphabet: string, length: number) => Array.from({ length }, () => pick(alphabet)).join('');
 
-async function prepared(picture: Buffer): Promise<string> {
-  let text = '';
-  const options = {
-    languages: ['eng'],
-    pagesLeft: 1,
-    frameBudget: 1,
-    stopAt: Infinity,
-    scratchDir: tmpdir(),
-  };
-  const write = (piece: string) => {
-    text += piece;
-  };
-  await new Ocr(options, { write, gap() {} }).read(await openWithSharp(picture));
-  return text;
+/** As a scan hands it out. */
+async function textOf(subject: Subject, picture: Buffer): Promise<string> {
+  subject.store(picture);
+  const { built } = await subject.analyseStored({
+    requested: [HIDDEN_TEXT],
+    outputs: { text: { redaction: false } },
+  });
+  return built?.text && 'path' in built.text ? readFileSync(built.text.path, 'utf8') : '';
 }
 
 const plain: Reader = (picture) =>
@@ -82,6 +75,10 @@ export async function keyScreenshot(): Promise<Buffer> {
 }
 
 async function compare(name: string, samples: [Buffer, Score][]): Promise<Figure> {
+  const subject = startSubject();
+  const prepared: Reader = (picture) => textOf(subject, picture);
+  // This starts the sandbox, which stays in a scanner.
+  await prepared(await printed(['The first picture'], { dpi: 150 }));
   const results = [];
   for (const read of [prepared, plain]) {
     const [total, started] = [{ found: 0, all: 0 }, performance.now()];
@@ -91,6 +88,7 @@ async function compare(name: string, samples: [Buffer, Score][]): Promise<Figure
     }
     results.push(`${total.found} of ${total.all} in ${((performance.now() - started) / 1000).toFixed(1)} s`);
   }
+  await subject.stop();
   return { name, value: `${results[0]}; plain Tesseract ${results[1]}` };
 }
 

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import libheif, { type HeifImage } from 'libheif-js/wasm-bundle';
+import startLibheif, { type HeifImage, type Libheif } from 'libheif-js/libheif-wasm/libheif-bundle.js';
 import sharp, { type Sharp } from 'sharp';
 import type { Picture } from '../format';
 
@@ -9,15 +9,15 @@ const ENOUGH_PIXELS_A_SIDE = 1920;
 /** Decoding takes over a second, and the picture engine and OCR ask for the same frame one after the other. */
 let lastFrame: { key: string; pixels: Sharp } | undefined;
 
-async function decodeOnce(image: HeifImage, key: string): Promise<Sharp> {
+async function decodeOnce(libheif: Libheif, image: HeifImage, key: string): Promise<Sharp> {
   if (lastFrame?.key !== key) {
     lastFrame = undefined;
-    lastFrame = { key, pixels: await decode(image, false) };
+    lastFrame = { key, pixels: await decode(libheif, image, false) };
   }
   return lastFrame.pixels.clone();
 }
 
-async function decode(image: HeifImage, isWhole: boolean): Promise<Sharp> {
+async function decode(libheif: Libheif, image: HeifImage, isWhole: boolean): Promise<Sharp> {
   const channels = image.has_alpha_channel() ? 4 : 3;
   const { heif_chroma_interleaved_RGB: rgb, heif_chroma_interleaved_RGBA: rgba } = libheif.heif_chroma;
   const colourspace = libheif.heif_colorspace.heif_colorspace_RGB;
@@ -45,8 +45,9 @@ async function decode(image: HeifImage, isWhole: boolean): Promise<Sharp> {
 
 /** sharp's own build has no HEVC decoder. libheif applies the file's rotation itself. */
 export function openHeic(bytes: Buffer, { isWhole = false } = {}): Picture {
-  const file = new libheif.HeifDecoder();
-  const images = file.decode(bytes);
+  // A WebAssembly heap never shrinks, so each file has its own, which is collected whole.
+  const libheif = startLibheif();
+  const images = new libheif.HeifDecoder().decode(bytes);
   const digest = createHash('sha256').update(bytes).digest('hex');
   return {
     frameCount: images.length,
@@ -55,12 +56,9 @@ export function openHeic(bytes: Buffer, { isWhole = false } = {}): Picture {
       return {
         width: image.get_width(),
         height: image.get_height(),
-        decode: () => (isWhole ? decode(image, true) : decodeOnce(image, `${digest} ${index}`)),
+        decode: () =>
+          isWhole ? decode(libheif, image, true) : decodeOnce(libheif, image, `${digest} ${index}`),
       };
-    },
-    close() {
-      for (const image of images) image.free();
-      libheif.heif_context_free(file.decoder);
     },
   };
 }

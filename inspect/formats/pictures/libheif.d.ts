@@ -1,11 +1,10 @@
 // The part of libheif-js that is used here. The package has no types for this entry point.
-declare module 'libheif-js/wasm-bundle' {
+declare module 'libheif-js/libheif-wasm/libheif-bundle.js' {
   export interface HeifImage {
     handle: unknown;
     get_width(): number;
     get_height(): number;
     has_alpha_channel(): boolean;
-    free(): void;
   }
   interface Channel {
     width: number;
@@ -14,8 +13,8 @@ declare module 'libheif-js/wasm-bundle' {
     /** A view of the decoder's own memory. */
     data: Uint8Array;
   }
-  const libheif: {
-    HeifDecoder: new () => { decoder: unknown; decode(bytes: Uint8Array): HeifImage[] };
+  export interface Libheif {
+    HeifDecoder: new () => { decode(bytes: Uint8Array): HeifImage[] };
     heif_colorspace: { heif_colorspace_RGB: unknown };
     heif_chroma: { heif_chroma_interleaved_RGB: unknown; heif_chroma_interleaved_RGBA: unknown };
     heif_js_decode_image2(
@@ -24,7 +23,6 @@ declare module 'libheif-js/wasm-bundle' {
       chroma: unknown,
     ): Promise<{ image: unknown; channels?: Channel[] }>;
     heif_image_release(image: unknown): void;
-    heif_context_free(context: unknown): void;
-  };
-  export default libheif;
+  }
+  export default function startLibheif(): Libheif;
 }
