@@ -127,11 +127,18 @@ export class Inspector {
       requested,
       paid = NO_PAID_ANSWERS,
       mayPay,
-    }: Pick<Wanted, 'requested' | 'paid'> & { paths: string[][]; mayPay?: boolean },
+      isToxic,
+    }: Pick<Wanted, 'requested' | 'paid'> & { paths: string[][]; mayPay: boolean; isToxic: boolean },
   ): Promise<DrawnPart[]> {
     const { sandbox, options } = this;
+    // The model would take most of the time, and find nothing to mark.
+    const model = this.text.settings.model && (isToxic || Boolean(requested?.length));
     const engine = withRequest(
-      { ...this.text, comprehend: mayPay ? this.text.comprehend : undefined },
+      {
+        ...this.text,
+        settings: { ...this.text.settings, model },
+        comprehend: mayPay ? this.text.comprehend : undefined,
+      },
       requested,
     );
     return this.inTurn(async () => {

@@ -33,6 +33,7 @@ async function draw(
   const wanted = {
     paths: reasons.length > 0 ? reasons.map(({ path }) => path) : [[]],
     requested: requestedConditions({ policy: scan.policy }),
+    isToxic: result.analyses.text.findings.some(({ kind }) => kind === 'toxic'),
     mayPay: scan.scanTypes.includes('nsfw'),
     paid: paidAnswers(services, { accountId: scan.accountId, hash: result.fileHash ?? '' }),
   };
