@@ -10,7 +10,7 @@ import { zip } from '../support/archives';
 import { eml } from '../support/carriers';
 import { ABUSE, canvas, docx, paragraph } from '../support/content-samples';
 import { summary } from '../support/findings';
-import { startInspector, withInspector } from '../support/inspector';
+import { sandboxPids, startInspector, withInspector } from '../support/inspector';
 
 const LINES = [
   'Please charge my card for this order:',
@@ -31,6 +31,24 @@ const photo = (grain) => texture(grain, seededRandom(1));
 let picture;
 beforeAll(async () => {
   picture = await printed(LINES);
+});
+
+test('many pictures are judged in a second sandbox beside OCR, which ends with the file', async () => {
+  const members = {};
+  for (let number = 0; number < 16; number++) members[`${number}.png`] = await note(number);
+  let most = 0;
+  const watch = setInterval(() => {
+    most = Math.max(most, sandboxPids().length);
+  }, 20);
+  const { nsfw, text } = await inspector.inspect(zip(members)).finally(() => clearInterval(watch));
+  expect(nsfw).toMatchObject({ status: 'done', framesAnalysed: 16, gaps: [] });
+  expect([text.findings.length, text.gaps]).toEqual([16, []]);
+  expect([most, sandboxPids().length]).toEqual([2, 1]);
+});
+
+test('a page that is read in halves has each line once', async () => {
+  const lines = Array.from({ length: 30 }, (_, number) => `Please write to user${number}@example.org today`);
+  expect(await read(await printed(lines))).toEqual(['30 EMAIL']);
 });
 
 describe('words are read', () => {
