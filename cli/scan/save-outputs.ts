@@ -2,7 +2,7 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { ApiError, type OutputName, type Outputs } from '../../client';
-import { UNCHECKED_BECAUSE } from '../../core/contract/reason-words';
+import { refusedBecause } from '../../core/contract/reason-words';
 import { plainFilename } from '../../core/outputs/filename';
 
 export interface OutputFlags {
@@ -50,9 +50,7 @@ export async function saveOutputs(
     const output = outputs?.[name];
     if (!output) continue;
     if (output.status === 'refused') {
-      saved[name] = {
-        not_saved: output.reason === 'infected' ? 'it is infected' : UNCHECKED_BECAUSE[output.reason],
-      };
+      saved[name] = { not_saved: refusedBecause(name, output.reason) };
       continue;
     }
     const bytes = await download(name).catch((error: unknown) => {

@@ -68,7 +68,8 @@ async function asOperator(flags: RecordsFlags): Promise<ScanRecords> {
 }
 
 async function withKey({ url, key, dataDir = DEFAULT_DATA_DIR }: RecordsFlags): Promise<ScanRecords> {
-  const client = new Scangate((await connectToService({ url, key, dataDir })).options);
+  // The warning is about new verdicts, and these commands ask for none.
+  const client = new Scangate({ ...(await connectToService({ url, key, dataDir })).options, onWarning() {} });
   return {
     list: (options) => client.list(options),
     erase: (scanId) => client.erase(scanId),

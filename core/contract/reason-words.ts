@@ -1,4 +1,4 @@
-import type { FailureReason, GapReason } from './vocabulary';
+import type { FailureReason, GapReason, OutputName } from './vocabulary';
 
 /** Why a file or a part was not checked, for a decision, the command line and the dashboard. Each follows "because". */
 export const UNCHECKED_BECAUSE: Record<FailureReason | GapReason, string> = {
@@ -23,3 +23,10 @@ export const UNCHECKED_BECAUSE: Record<FailureReason | GapReason, string> = {
 };
 
 export const PATH_SEPARATOR = ' › ';
+
+/** Why an output was not made. A file that can be read may still have no safe copy. */
+export function refusedBecause(name: OutputName, reason: GapReason | 'infected'): string {
+  if (reason === 'infected') return 'it is infected';
+  const isOtherKind = name === 'safe_copy' && reason === 'unsupported_format';
+  return isOtherKind ? 'this kind of file cannot be rebuilt' : UNCHECKED_BECAUSE[reason];
+}

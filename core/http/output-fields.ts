@@ -27,8 +27,9 @@ export function parseRedaction(value: unknown, { content }: PolicySettings): Red
   });
 }
 
-export const invalidOutputs = (cause = 'must be a list of "safe_copy", "text" or both') =>
-  ({ status: 400, code: 'invalid_outputs', message: `outputs ${cause}` }) as const;
+export const invalidOutputs = (
+  cause = 'must be a list of "safe_copy", "text" or both, in JSON: ["safe_copy"]',
+) => ({ status: 400, code: 'invalid_outputs', message: `outputs ${cause}` }) as const;
 
 export function checkOutputFields(
   { outputs, redact }: { outputs: unknown; redact: unknown },

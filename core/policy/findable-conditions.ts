@@ -58,7 +58,7 @@ export function whyUnfindable(condition: Condition, selection: Selection, settin
   const analyses = FOUND_BY[condition] ?? FOUND_BY[kind];
   if (!analyses) return undefined;
   if (selection !== 'text' && !selection.includes('nsfw'))
-    return 'scan_types leaves out "nsfw", which selects image and text analysis';
+    return 'scan_types leaves out "nsfw", which selects image and text analysis (--types virus,nsfw)';
   const props = analyses.map((analysis) => (analysis === 'nsfw' ? 'imageEngine' : 'textEngine'));
   const engines = props.map((prop) => (prop === 'imageEngine' ? settings.image : settings.text).engine);
   if (engines.every((engine) => engine === 'off')) return `the service has ${props.join(' and ')} off`;

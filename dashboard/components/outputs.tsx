@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import type { Download, RefusedOutput, SafeCopy, TextOutput } from '../../core/contract/outputs';
-import { UNCHECKED_BECAUSE } from '../../core/contract/reason-words';
+import { refusedBecause } from '../../core/contract/reason-words';
 import type { Scan } from '../../core/contract/responses';
 import type { FileName, OutputName } from '../../core/contract/vocabulary';
 import { useAction } from '../actions';
@@ -46,10 +46,7 @@ function Output({ scanId, name, title, output, isWithheld, children }: OutputPro
     <section class="parts">
       <h3>{title}</h3>
       {output.status === 'refused' && (
-        <p class="muted">
-          Not made, because{' '}
-          {output.reason === 'infected' ? 'the file is infected' : UNCHECKED_BECAUSE[output.reason]}.
-        </p>
+        <p class="muted">Not made, because {refusedBecause(name, output.reason)}.</p>
       )}
       {children}
       {output.status === 'done' && !isWithheld && (

@@ -40,7 +40,7 @@ test('many pictures are judged in a second sandbox beside OCR, which ends with t
   const watch = setInterval(() => {
     most = Math.max(most, sandboxPids().length);
   }, 20);
-  const { nsfw, text } = await inspector.inspect(zip(members)).finally(() => clearInterval(watch));
+  const { nsfw, text } = await inspector.analyse(zip(members)).finally(() => clearInterval(watch));
   expect(nsfw).toMatchObject({ status: 'done', framesAnalysed: 16, gaps: [] });
   expect([text.findings.length, text.gaps]).toEqual([16, []]);
   expect([most, sandboxPids().length]).toEqual([2, 1]);

@@ -180,7 +180,7 @@ test('scan --safe-copies and --text save files by their folders, and replace non
   const flags = ['--safe-copies', join(dir, 'in'), '--text', join(dir, 'text'), '--redact', 'pii'];
   const { stdout } = await service.cli('scan', join(dir, 'in'), ...flags);
   expect(stdout).toContain('photo (2).jpg (removed: location, metadata)');
-  expect(stdout).toContain('no safe copy, because it uses a format that cannot be read');
+  expect(stdout).toContain('no safe copy, because this kind of file cannot be rebuilt');
   expect(readdirSync(join(dir, 'in/sub')).sort()).toEqual(['report.docm', 'report.docx']);
   expect(readFileSync(join(dir, 'text/sub/report.docm.txt'), 'utf8')).toBe('Ask [EMAIL]\n');
   rmSync(dir, { recursive: true });

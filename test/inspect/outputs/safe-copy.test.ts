@@ -4,7 +4,7 @@ import sharp from 'sharp';
 import { pngChunks } from '../../../inspect/formats/pictures/apng';
 import { zip } from '../../support/archives';
 import { join, u16 } from '../../support/binary-office';
-import { pdfOf, pdfStream } from '../../support/carriers';
+import { pdfOf, pdfStream, pdfWith } from '../../support/carriers';
 import { animation, bmp, canvas, heic, pdf, svg } from '../../support/content-samples';
 import { startInspector } from '../../support/inspector';
 import { deck, membersIn, relationships, run, wordFile, workbook } from '../../support/office-packages';
@@ -131,6 +131,11 @@ describe('a PDF', () => {
   test("loses a signature's stamp with the signature", async () => {
     const copy = await copyOf(annotated(`/Subtype/Widget/FT/Sig/V<</Name(${PLANTED})>>`));
     expect([namesRemoved(copy), /Widget|planted/.test(copy.content)]).toEqual([['signature'], false]);
+  });
+
+  test('says that an attachment went, even a picture', async () => {
+    const file = pdfWith({ 'a.png': await canvas().png().toBuffer() });
+    expect(namesRemoved(await copyOf(file))).toEqual(['embedded_file']);
   });
 
   test('has its photos cleaned', async () => {

@@ -235,7 +235,7 @@ test('a safe copy and the text are offered, show what was removed, and are saved
     '<script>document.title = "Ran"</script><image href="http://guard.invalid/a"/><text y="20">Plan</text>',
   );
   await chooseFiles(page, { 'plan.svg': drawing, 'notes.txt': 'Notes' });
-  await see(cardOf('notes.txt'), 'Not made, because it uses a format that cannot be read');
+  await see(cardOf('notes.txt'), 'Not made, because this kind of file cannot be rebuilt');
   await see(cardOf('plan.svg').getByRole('list', { name: 'Removed' }), 'Script');
   await expectUsable(page, 'outputs');
 

@@ -1,4 +1,12 @@
-import { PDFBool, PDFDict, PDFParser, PDFWriter } from '@cantoo/pdf-lib';
+import {
+  PDFArray,
+  PDFBool,
+  type PDFContext,
+  PDFDict,
+  type PDFObject,
+  PDFParser,
+  PDFWriter,
+} from '@cantoo/pdf-lib';
 import { MB } from '../../../../core/contract/limits';
 import { Failure } from '../../../failure';
 import type { CopyContext, PartFile, Rebuilt } from '../../format';
@@ -28,6 +36,15 @@ function countObjects(bytes: Buffer): number {
   return count;
 }
 
+/** A picture among them gives no trait, so a scan of the copy would not show that it went. */
+const hasAttachments = (source: PDFContext): boolean =>
+  source.enumerateIndirectObjects().some(([, object]) => namesFile(object));
+
+const namesFile = (object: PDFObject): boolean =>
+  object instanceof PDFDict
+    ? object.has(key('EF')) || object.values().some(namesFile)
+    : object instanceof PDFArray && object.asArray().some(namesFile);
+
 export async function copyPdf(file: PartFile, context: CopyContext): Promise<Rebuilt> {
   if (file.sizeBytes > MAX.bytes) throw tooLarge();
   const saved = await Pdf.ask(file, savedByViewer);
@@ -39,6 +56,7 @@ export async function copyPdf(file: PartFile, context: CopyContext): Promise<Reb
   if (catalogue.has(key('Collection')) || catalogue.lookup(key('NeedsRendering')) === PDFBool.True)
     throw new Failure('unsupported_format', 'The content of the PDF is not on its pages.');
   if (source.trailerInfo.Info) context.noteRemoved('metadata');
+  if (hasAttachments(source)) context.noteRemoved('embedded_file');
   const copy = await new ObjectCopier(source, context).copyDocument();
   return { type: 'pdf', content: await PDFWriter.forContext(copy, Infinity).serializeToBuffer() };
 }
