@@ -8,17 +8,40 @@ const THREADS = Math.min(availableParallelism(), 2);
 /** A message or a short text is done before another thread could have started. */
 const BACKLOG_FOR_A_THREAD = 8;
 
+const [IS_EXITING, CALLS] = [0, 1];
+const EXIT_WAIT_MS = 5000;
+
 const SERVE = `
-const { parentPort, workerData: { runtimeFile, modelFile } } = require('node:worker_threads');
-const { InferenceSession, Tensor } = require('node:module').createRequire(runtimeFile)('onnxruntime-node');
-const row = (values) => new Tensor('int64', values, [1, values.length]);
-InferenceSession.create(modelFile, { intraOpNumThreads: 1 }).then((session) => {
-  parentPort.on('message', async ({ tokens, outputs }) => {
+const { parentPort, workerData: { runtimeFile, modelFile, state } } = require('node:worker_threads');
+const row = (values) => new runtime.Tensor('int64', values, [1, values.length]);
+async function unlessExiting(call) {
+  Atomics.add(state, ${CALLS}, 1);
+  try {
+    if (!Atomics.load(state, ${IS_EXITING})) await call();
+  } finally {
+    Atomics.sub(state, ${CALLS}, 1);
+    Atomics.notify(state, ${CALLS});
+  }
+}
+let runtime;
+unlessExiting(async () => {
+  runtime = require('node:module').createRequire(runtimeFile)('onnxruntime-node');
+  const session = await runtime.InferenceSession.create(modelFile, { intraOpNumThreads: 1 });
+  parentPort.on('message', ({ tokens, outputs }) => unlessExiting(async () => {
     const states = await session.run({ tokens: row(tokens), positions: row([...tokens.keys()]) }, outputs);
     parentPort.postMessage(outputs.map((name) => states[name].data));
-  });
+  }));
   parentPort.postMessage('ready');
 });`;
+
+const state = new Int32Array(new SharedArrayBuffer(8));
+
+// A thread that is ended inside the runtime aborts the process, and its exit code is lost.
+process.once('exit', () => {
+  Atomics.store(state, IS_EXITING, 1);
+  for (let calls = Atomics.load(state, CALLS); calls > 0; calls = Atomics.load(state, CALLS))
+    if (Atomics.wait(state, CALLS, calls, EXIT_WAIT_MS) === 'timed-out') break;
+});
 
 interface Job {
   tokens: number[];
@@ -38,7 +61,10 @@ export class EncoderThreads {
 
   /** Rejects if the model does not load. */
   async start(): Promise<void> {
-    const [worker, sent] = [new Worker(SERVE, { eval: true, workerData: this.files }), [] as Job[]];
+    const [worker, sent] = [
+      new Worker(SERVE, { eval: true, workerData: { ...this.files, state } }),
+      [] as Job[],
+    ];
     this.started++;
     worker.on('error', (error) => {
       this.ready.delete(worker);
